@@ -1,0 +1,1 @@
+"""Offline work: corpora, training, export and evaluation."""

@@ -1,0 +1,1 @@
+"""One file a stage, and the pipeline that runs them in order."""

@@ -1,0 +1,1 @@
+"""The featurizer, which training and the runtime share."""
