@@ -36,11 +36,20 @@ class Flag(Struct, frozen=True, gc=False):
 
 
 class Term(Struct, frozen=True, gc=False, kw_only=True):
-    """A reaction's MedDRA preferred term, or a drug's ingredient."""
+    """A reaction's MedDRA preferred term, or a drug's ingredient.
+
+    A drug's `code` is its DrugBank id. A reaction's `code`, its lowest-level term (`llt`), its primary system organ
+    class (`soc`) and `meddra_version` come from the user's own MedDRA release, and are left out without one.
+    """
 
     name: str
     code: str | UnsetType = UNSET
     score: float
+    llt: str | UnsetType = UNSET
+    llt_code: str | UnsetType = UNSET
+    soc: str | UnsetType = UNSET
+    soc_code: str | UnsetType = UNSET
+    meddra_version: str | UnsetType = UNSET
 
 
 class Entity(Struct, gc=False):
