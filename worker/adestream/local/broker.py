@@ -1,0 +1,193 @@
+"""A real, single-node Apache Kafka that listens on loopback and keeps its data in a temporary folder."""
+
+import base64
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Self
+
+from kafka import KafkaAdminClient
+
+from adestream.errors import AdestreamError
+from adestream.local import distribution
+from adestream.local.ports import HOST, free_port, is_free
+
+PARTITIONS = 6
+MAX_MESSAGE_BYTES = 16 * 2**20
+START_SECONDS = 180
+STOP_SECONDS = 30
+
+# The first compiler tier and the serial collector start fastest and leave the cores to the workers.
+JVM_OPTIONS = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
+
+SINGLE_NODE: Mapping[str, object] = {
+    "process.roles": "broker,controller",
+    "node.id": 1,
+    "controller.listener.names": "CONTROLLER",
+    "inter.broker.listener.name": "PLAINTEXT",
+    "auto.create.topics.enable": "false",
+    "message.max.bytes": MAX_MESSAGE_BYTES,
+    "offsets.topic.num.partitions": 1,
+    "offsets.topic.replication.factor": 1,
+    "transaction.state.log.num.partitions": 1,
+    "transaction.state.log.replication.factor": 1,
+    "transaction.state.log.min.isr": 1,
+    "share.coordinator.state.topic.replication.factor": 1,
+    "share.coordinator.state.topic.min.isr": 1,
+    "log.cleaner.dedupe.buffer.size": 8 * 2**20,
+    # Groups form, and notice a dead member or an abandoned transaction, in seconds.
+    "group.initial.rebalance.delay.ms": 0,
+    "group.min.session.timeout.ms": 500,
+    "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000,
+    # After a kill, the next process may not register until the old one's session has run out.
+    "broker.heartbeat.interval.ms": 500,
+    "broker.session.timeout.ms": 4000,
+}
+
+
+class Broker:
+    """Runs from `start` to `close`, or for the length of a `with` block.
+
+    `properties` override the broker's settings, except that `listeners`, `advertised.listeners` and
+    `listener.security.protocol.map` add to the plain listener at `address`:
+    `{"listeners": f"SASL_SSL://127.0.0.1:{free_port()}"}`. `format_args` go to Kafka's storage tool:
+    `["--add-scram", "SCRAM-SHA-256=[name=alice,password=secret]"]`.
+    """
+
+    def __init__(
+        self, port: int = 0, properties: Mapping[str, object] | None = None, format_args: Sequence[str] = ()
+    ) -> None:
+        self.port = port or free_port()
+        self.address = f"{HOST}:{self.port}"
+        self._controller_port = free_port()
+        self._properties = dict(properties or {})
+        self._format_args = tuple(format_args)
+        self._folder: Path | None = None
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        try:
+            return self.start()
+        except BaseException:
+            self.close()
+            raise
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    @property
+    def pid(self) -> int:
+        if self._process is None:
+            raise AdestreamError("the broker has not been started")
+        return self._process.pid
+
+    def start(self) -> Self:
+        """Return once the broker serves. After `stop` or `kill` it comes back with the same port and data."""
+        if self.running:
+            return self
+        if not is_free(self.port):
+            raise AdestreamError(f"port {self.port} is in use; choose another")
+        if self._folder is None:
+            self._folder = Path(tempfile.mkdtemp(prefix="adestream-kafka-"))
+            self._format(self._folder)
+        self._launch(self._folder, "kafka.Kafka", "server.properties")
+        self._wait_until(self._serves, "Kafka did not start")
+        return self
+
+    def stop(self) -> None:
+        """Shut down cleanly, keeping the data."""
+        if self._process is not None:
+            self._process.terminate()
+            try:
+                self._process.wait(STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                self.kill()
+
+    def kill(self) -> None:
+        """Crash, keeping the data."""
+        if self._process is not None:
+            self._process.kill()
+            self._process.wait()
+
+    def restart(self) -> None:
+        self.stop()
+        self.start()
+
+    def close(self) -> None:
+        """End the broker and delete its data."""
+        self.kill()
+        if self._folder is not None:
+            shutil.rmtree(self._folder)
+            self._folder = None
+
+    def create_topic(self, name: str, partitions: int = PARTITIONS, config: Mapping[str, object] | None = None) -> str:
+        """Return the topic's name once every partition has a leader."""
+        configs = {key: str(value) for key, value in (config or {}).items()}
+        topic = {"num_partitions": partitions, "replication_factor": 1, "configs": configs}
+        with closing(KafkaAdminClient(bootstrap_servers=self.address)) as admin:
+            admin.create_topics({name: topic}, wait_for_metadata=True)
+        return name
+
+    def log(self) -> str:
+        """What the latest Kafka process wrote."""
+        return (self._folder / "kafka.log").read_text(errors="replace") if self._folder else ""
+
+    def _settings(self) -> dict[str, object]:
+        listeners = f"PLAINTEXT://{self.address},CONTROLLER://{HOST}:{self._controller_port}"
+        protocols = "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL"
+        settings = {
+            **SINGLE_NODE,
+            "log.dirs": "data",
+            "controller.quorum.voters": f"1@{HOST}:{self._controller_port}",
+            **self._properties,
+            "listeners": self._extended("listeners", listeners),
+            "listener.security.protocol.map": self._extended("listener.security.protocol.map", protocols),
+        }
+        if "advertised.listeners" in settings:
+            settings["advertised.listeners"] = self._extended("advertised.listeners", listeners)
+        return settings
+
+    def _extended(self, key: str, own: str) -> str:
+        """Join our comma-separated `NAME:...` entries with the caller's, whose entry wins where both have a name."""
+        entries = f"{own},{self._properties.get(key, '')}".split(",")
+        return ",".join({entry.split(":")[0]: entry for entry in entries if entry}.values())
+
+    def _format(self, folder: Path) -> None:
+        lines = (f"{key}={value}".replace("\\", r"\\").replace("\n", r"\n") for key, value in self._settings().items())
+        (folder / "server.properties").write_text("\n".join(lines) + "\n")
+        cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+        arguments = ("format", f"--cluster-id={cluster}", "--config=server.properties", *self._format_args)
+        if self._launch(folder, "kafka.tools.StorageTool", *arguments).wait(START_SECONDS):
+            raise self.failure("Kafka could not format its storage")
+
+    def _launch(self, folder: Path, *arguments: str) -> subprocess.Popen[bytes]:
+        command = [distribution.java(), *JVM_OPTIONS, "-cp", distribution.classpath(), *arguments]
+        with (folder / "kafka.log").open("wb") as log:
+            self._process = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        return self._process
+
+    def _serves(self) -> bool:
+        # Kafka binds its ports only when it has caught up with the controller and is ready for requests.
+        with socket.socket() as probe:
+            return probe.connect_ex((HOST, self.port)) == 0
+
+    def _wait_until(self, condition: Callable[[], bool], complaint: str) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while not condition():
+            if not self.running or time.monotonic() > deadline:
+                raise self.failure(complaint)
+            time.sleep(0.05)
+
+    def failure(self, complaint: str) -> AdestreamError:
+        lines = [line for line in self.log().splitlines() if not line.startswith("\t")]  # Without stack frames.
+        return AdestreamError("\n".join([f"{complaint}. Its log ends:", *lines[-8:]]))
