@@ -1,0 +1,118 @@
+"""A record as people read it: by reaction and by drug. The terminal, CSV and HTML views share this."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from adestream.records import Assertion, Entity, Record, Term
+
+DRUG_DETAILS = ("strength", "dosage", "form", "route", "frequency", "duration", "reason")
+
+
+@dataclass(eq=False)
+class Drug:
+    """Every mention of one ingredient in one role. `details` holds the linked texts by entity type."""
+
+    term: Term | None
+    role: str | None
+    mentions: list[Entity] = field(default_factory=list)
+    details: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.term.name if self.term else self.mentions[0].text
+
+
+@dataclass
+class Finding:
+    """A reaction that counts. `links` holds each linked drug with its best relation's score."""
+
+    term: Term | None
+    assertion: Assertion
+    mentions: list[Entity]
+    severities: list[str]
+    links: dict[Drug, float]
+
+    @property
+    def name(self) -> str:
+        return self.term.name if self.term else self.mentions[0].text
+
+
+@dataclass
+class Findings:
+    reactions: list[Finding]
+    drugs: list[Drug]
+    not_counted: list[Entity]
+
+
+def findings(record: Record) -> Findings:
+    entities = record.entities
+    drug_of_entity = _drugs(entities)
+    links: dict[int, list[tuple[float, Drug]]] = defaultdict(list)
+    severities: dict[int, list[str]] = defaultdict(list)
+    for relation in record.relations:
+        drug = drug_of_entity.get(relation.head)
+        if relation.type == "severity":
+            severities[relation.head].append(entities[relation.tail].text)
+        elif drug and relation.type == "adverse_event":
+            links[relation.tail].append((relation.score, drug))
+        elif drug:
+            drug.details.setdefault(relation.type, []).append(entities[relation.tail].text)
+
+    reactions = []
+    for reaction in record.reactions:
+        best_scores: dict[Drug, float] = {}
+        for score, drug in (link for index in reaction.entities for link in links[index]):
+            best_scores[drug] = max(score, best_scores.get(drug, score))
+        mentions = [entities[index] for index in reaction.entities]
+        grades = distinct(text for index in reaction.entities for text in severities[index])
+        reactions.append(Finding(reaction.term, reaction.assertion, mentions, grades, best_scores))
+    counted = {index for reaction in record.reactions for index in reaction.entities}
+    others = [event for index, event in enumerate(entities) if event.type == "adverse_event" and index not in counted]
+    return Findings(reactions, list(dict.fromkeys(drug_of_entity.values())), others)
+
+
+def _drugs(entities: list[Entity]) -> dict[int, Drug]:
+    drug_of_key: dict[tuple[str, str | None], Drug] = {}
+    drug_of_entity = {}
+    for index, entity in enumerate(entities):
+        if entity.type == "drug":
+            term, role = entity.term or None, entity.role or None
+            key = ((term.name if term else entity.text).lower(), role)
+            drug_of_entity[index] = drug_of_key.setdefault(key, Drug(term, role))
+            drug_of_entity[index].mentions.append(entity)
+    return drug_of_entity
+
+
+def distinct(texts: Iterable[str]) -> list[str]:
+    """Each text once, whatever its letter case, as it was first written."""
+    first: dict[str, str] = {}
+    for text in texts:
+        first.setdefault(text.lower(), text)
+    return list(first.values())
+
+
+def verdict(record: Record) -> str:
+    """The one label that triage needs. A text that could not be read is never called free of events."""
+    if record.case and record.case.serious.present:
+        return "serious"
+    if record.warnings:
+        return "not read"
+    return "adverse event" if record.ade.present else "no adverse event"
+
+
+def case_facts(record: Record) -> list[str]:
+    """Short phrases such as "67 years", "female" and "hospitalization"."""
+    facts: list[str | None] = [*record.warnings]
+    if case := record.case:
+        facts += [None if case.age_years is None else f"{case.age_years:.3g} years", case.sex, *case.criteria]
+        facts.append(case.outcome)
+    return [fact.replace("_", " ") for fact in facts if fact]
+
+
+def drug_details(drug: Drug) -> list[str]:
+    return [
+        f"for {text}" if kind == "reason" else text
+        for kind in DRUG_DETAILS
+        for text in distinct(drug.details.get(kind, ()))
+    ]

@@ -1,0 +1,77 @@
+"""What every reader is given, and what it yields."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from io import BufferedReader, TextIOWrapper
+from typing import IO
+
+from adestream.errors import AdestreamError, BadNarrativeError
+from adestream.narratives import check
+from adestream.records import Narrative, Source
+
+# Room for the longest text with every character written as a JSON escape.
+MAX_ENTRY_CHARACTERS = 16_000_000
+ENCODING_ADVICE = "name the file's encoding with --encoding, such as cp1252 or utf-16"
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """One input that was left out. Neither field holds narrative text."""
+
+    place: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"
+
+
+class Pause:
+    """All that has arrived so far was yielded, and the next read may block."""
+
+
+Item = Narrative | Rejection | Pause
+
+
+class UnreadableFileError(AdestreamError):
+    """The file, or all that is left of it, cannot be read."""
+
+    def __init__(self, place: str, cause: str) -> None:
+        super().__init__(f"{place}: {cause}")
+        self.rejection = Rejection(place, cause)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """`None` leaves the choice to the format."""
+
+    source: Source = "report"
+    text_field: str | None = None
+    id_field: str | None = None
+    encoding: str | None = None
+    read_as: str | None = None
+    sheet: str | None = None
+
+    @property
+    def codec(self) -> str:
+        return "utf-8-sig" if self.encoding in (None, "utf-8") else str(self.encoding)
+
+    @property
+    def undecodable(self) -> str:
+        return f"not valid {self.encoding or 'utf-8'}; {ENCODING_ADVICE}"
+
+    def as_text(self, file: IO[bytes]) -> TextIOWrapper:
+        """Bytes that do not decode become lone surrogates, so that `check` refuses only the entry that holds them."""
+        return TextIOWrapper(file, self.codec, errors="surrogateescape")
+
+    def rejection(self, place: str, error: BadNarrativeError) -> Rejection:
+        return Rejection(place, self.undecodable if error.code == "invalid_utf8" else str(error))
+
+    def checked(self, place: str, narrative: Narrative) -> Narrative | Rejection:
+        try:
+            return check(narrative)
+        except BadNarrativeError as error:
+            return self.rejection(place, error)
+
+
+Reader = Callable[[BufferedReader, str, ReadOptions], Iterator[Item]]
+"""Takes the open file and its name, which starts each place and each id that the file does not give."""

@@ -1,0 +1,40 @@
+"""JSON Lines, read as they arrive: a file in large pieces, a slow pipe line by line."""
+
+import codecs
+from collections.abc import Iterator
+from io import BufferedReader, IncrementalNewlineDecoder
+
+from adestream.errors import BadNarrativeError
+from adestream.files.readers.base import MAX_ENTRY_CHARACTERS, Item, Pause, ReadOptions, Rejection
+from adestream.narratives import JsonDecoder
+
+READ_BYTES = 1 << 18
+
+
+def read(file: BufferedReader, name: str, options: ReadOptions) -> Iterator[Item]:
+    decode = JsonDecoder(options.source, options.text_field or "text", options.id_field or "id")
+    number = 0
+    for lines in _arrivals(file, options.codec):
+        for line in lines:
+            number += 1
+            if len(line) > MAX_ENTRY_CHARACTERS:
+                yield Rejection(f"{name}, line {number}", f"the line has over {MAX_ENTRY_CHARACTERS:,} characters")
+            elif line and not line.isspace():
+                try:
+                    # Files that were joined with `cat` keep their byte-order marks.
+                    yield decode(line.removeprefix("\ufeff"), f"{name}:{number}")
+                except BadNarrativeError as error:
+                    yield options.rejection(f"{name}, line {number}", error)
+        yield Pause()
+
+
+def _arrivals(file: BufferedReader, codec: str) -> Iterator[list[str]]:
+    """The whole lines of each read. An overlong line stops growing just past the limit."""
+    decoder = IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)("surrogateescape"), translate=True)
+    unfinished = ""
+    while data := file.read1(READ_BYTES):
+        lines = decoder.decode(data).split("\n")
+        lines[0] = unfinished if len(unfinished) > MAX_ENTRY_CHARACTERS else unfinished + lines[0]
+        unfinished = lines.pop()
+        yield lines
+    yield [unfinished + decoder.decode(b"", final=True)]
