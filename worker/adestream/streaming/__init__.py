@@ -1,0 +1,1 @@
+"""Narratives in from Kafka, records out to Kafka. `loop.py` holds the delivery guarantee."""

@@ -1,0 +1,132 @@
+"""Every Prometheus metric. Loops send `Progress`; one registry sums it, so no count dies with a process."""
+
+from collections import Counter as Counts
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Info, Metric, ProcessCollector
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+ERROR_CODES = (
+    "invalid_utf8",
+    "invalid_json",
+    "invalid_field",
+    "text_too_long",
+    "extraction_failed",
+    "record_too_large",
+    "missing_key",
+)
+BATCH_BUCKETS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
+LATENCY_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600)
+
+
+@dataclass
+class Progress:
+    """What one loop committed since it last reported, and where it stands now."""
+
+    records: int = 0
+    dead_letters_by_code: Counts[str] = field(default_factory=Counts)
+    tombstones: int = 0
+    latencies: list[float] = field(default_factory=list)
+    seconds_by_stage: dict[str, float] = field(default_factory=dict)
+    entities_by_type: Counts[str] = field(default_factory=Counts)
+    words: int = 0
+    unknown_words: int = 0
+    rebalances: int = 0
+    reconnects: int = 0
+
+    model: str | None = None
+    in_group: bool = False
+    lag_by_partition: dict[int, int] = field(default_factory=dict)
+
+
+@dataclass
+class Standing:
+    """The latest that is known of one loop."""
+
+    pid: int
+    in_group: bool = False
+    lag_by_partition: dict[int, int] = field(default_factory=dict)
+    silent_seconds: float = 0.0
+
+
+class Metrics(Collector):
+    """The worker's registry. Gauges are read from `standings` at each scrape, so that none goes stale."""
+
+    def __init__(self, input_topic: str, standings: Mapping[int, Standing], is_ready: Callable[[], bool]) -> None:
+        self._input_topic = input_topic
+        self._standings = standings
+        self.registry = registry = CollectorRegistry()
+        registry.register(self)
+
+        def counter(name: str, meaning: str, *labels: str) -> Counter:
+            return Counter(name, meaning, labels, registry=registry)
+
+        def histogram(name: str, meaning: str, buckets: tuple[float, ...]) -> Histogram:
+            return Histogram(name, meaning, buckets=buckets, registry=registry)
+
+        self._narratives = counter("adestream_narratives_total", "Inputs finished and committed.", "outcome")
+        self._dead_letters = counter("adestream_dead_letters_total", "Inputs sent to the dead letters.", "code")
+        self._tombstones = counter("adestream_tombstones_total", "Messages skipped for having no value.")
+        self._stage_seconds = counter("adestream_stage_seconds_total", "Time spent on batches.", "stage")
+        self._entities = counter("adestream_entities_total", "Entities found.", "type")
+        self._words = counter("adestream_words_total", "Words read.")
+        self._unknown_words = counter("adestream_unknown_words_total", "Words read that the model does not know.")
+        self._rebalances = counter("adestream_rebalances_total", "Partition assignments received.")
+        self._reconnects = counter("adestream_reconnects_total", "Fresh starts of the Kafka clients after a failure.")
+        self.restarts = counter("adestream_process_restarts_total", "Dead or stuck processes replaced.")
+        self._batch_size = histogram("adestream_batch_size", "Narratives in a committed batch.", BATCH_BUCKETS)
+        self._latency = histogram("adestream_latency_seconds", "From input timestamp to commit.", LATENCY_BUCKETS)
+        self._model = Info("adestream_model", "The bundle in use.", registry=registry)
+        Gauge("adestream_ready", "1 while /readyz passes.", registry=registry).set_function(is_ready)
+
+        # A series that starts at zero lets `increase()` see its first event.
+        for outcome in ("ok", "dead_letter"):
+            self._narratives.labels(outcome)
+        for code in ERROR_CODES:
+            self._dead_letters.labels(code)
+
+    def add(self, progress: Progress) -> None:
+        if progress.model:
+            self._model.info({"model": progress.model})
+        self._rebalances.inc(progress.rebalances)
+        self._reconnects.inc(progress.reconnects)
+        self._tombstones.inc(progress.tombstones)
+        dead_letters = progress.dead_letters_by_code.total()
+        if not progress.records + dead_letters:
+            return
+        _add_each(self._dead_letters, progress.dead_letters_by_code)
+        _add_each(self._stage_seconds, progress.seconds_by_stage)
+        _add_each(self._entities, progress.entities_by_type)
+        self._words.inc(progress.words)
+        self._unknown_words.inc(progress.unknown_words)
+        self._batch_size.observe(progress.records + dead_letters)
+        for seconds in progress.latencies:
+            self._latency.observe(seconds)
+        _add_each(self._narratives, {"ok": progress.records, "dead_letter": dead_letters})
+
+    def collect(self) -> Iterator[Metric]:
+        standings = dict(self._standings)
+        lag = GaugeMetricFamily("adestream_lag_messages", "Messages still to read.", labels=["topic", "partition"])
+        lags = {partition: n for each in standings.values() for partition, n in each.lag_by_partition.items()}
+        for partition, messages in sorted(lags.items()):
+            lag.add_metric([self._input_topic, str(partition)], messages)
+        yield lag
+        yield from _process_metrics({slot: standing.pid for slot, standing in standings.items()})
+
+
+def _add_each(counter: Counter, amount_by_label: Mapping[str, float]) -> None:
+    for label, amount in amount_by_label.items():
+        counter.labels(label).inc(amount)
+
+
+def _process_metrics(pid_by_slot: Mapping[int, int]) -> Iterator[Metric]:
+    """`adestream_process_cpu_seconds_total`, `adestream_process_resident_memory_bytes` and kin, by `process`."""
+    families: dict[str, Metric] = {}
+    for slot, pid in pid_by_slot.items():
+        for family in ProcessCollector("adestream", pid.__int__, registry=None).collect():
+            merged = families.setdefault(family.name, Metric(family.name, family.documentation, family.type))
+            for sample in family.samples:
+                merged.add_sample(sample.name, {"process": str(slot)}, sample.value)
+    yield from families.values()
