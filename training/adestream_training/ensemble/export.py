@@ -87,7 +87,7 @@ class _Graph:
         return name
 
     def node(self, operator: str, *inputs: str, output: str | None = None, **attributes: Any) -> str:
-        output = output or self.scope.get_unique_variable_name(operator.lower())
+        output = output or str(self.scope.get_unique_variable_name(operator.lower()))
         name = self.scope.get_unique_operator_name(operator)
         self.container.add_node(operator, list(inputs), [output], name=name, **attributes)
         return output
