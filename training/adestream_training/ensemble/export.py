@@ -82,7 +82,7 @@ class _Graph:
         self.container = container
 
     def constant(self, name: str, values: NDArray[Any]) -> str:
-        name = self.scope.get_unique_variable_name(name)
+        name = str(self.scope.get_unique_variable_name(name))
         self.container.add_initializer(name, None, None, onnx.numpy_helper.from_array(values, name))
         return name
 
