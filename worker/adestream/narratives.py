@@ -49,8 +49,8 @@ class JsonDecoder:
         if len({text_field, id_field, "source", "meta"}) < 4:
             raise AdestreamError("--text-field and --id-field must differ from each other, and from source and meta")
         fields = [("text", str), ("id", str | int | None, None), ("source", str | None, None), ("meta", Any, UNSET)]
-        message = msgspec.defstruct("Message", fields, rename={"text": text_field, "id": id_field})  # type: ignore[arg-type]
-        self._decode = msgspec.json.Decoder(message).decode
+        self.message_type = msgspec.defstruct("Narrative", fields, rename={"text": text_field, "id": id_field})  # type: ignore[arg-type]
+        self._decode = msgspec.json.Decoder(self.message_type).decode
         self._source = source
 
     def __call__(self, data: bytes | str, fallback_id: str) -> Narrative:

@@ -30,7 +30,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     options.option("--id-field", help="Column or JSON field with the id. Default: found by its name."),
     options.option("--encoding", callback=_codec_name, help="Of text files, such as cp1252. Default: UTF-8."),
     options.option("--read-as", type=click.Choice(MODULE_OF_FORMAT), help="Input format. Default: by file suffix."),
-    options.option("--sheet", help="Worksheet to read. Default: every visible one."),
+    options.option("--sheet", help="Worksheet to read. Default: each that has a narrative column."),
 ]
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 

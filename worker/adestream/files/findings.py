@@ -3,24 +3,31 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from adestream.records import Assertion, Entity, Record, Term
+from adestream.records import Assertion, Entity, Record, Role, Term
 
 DRUG_DETAILS = ("strength", "dosage", "form", "route", "frequency", "duration", "reason")
+ROLES_BY_WEIGHT: tuple[Role, ...] = ("suspect", "concomitant", "treatment", "past")
 
 
 @dataclass(eq=False)
 class Drug:
-    """Every mention of one ingredient in one role. `details` holds the linked texts by entity type."""
+    """Every mention of one ingredient. `details` holds the linked texts by entity type."""
 
     term: Term | None
-    role: str | None
     mentions: list[Entity] = field(default_factory=list)
     details: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
         return self.term.name if self.term else self.mentions[0].text
+
+    @cached_property
+    def role(self) -> Role | None:
+        """Where mentions differ, the role that matters most: a drug that is suspect once is suspect."""
+        roles = {mention.role for mention in self.mentions}
+        return next((role for role in ROLES_BY_WEIGHT if role in roles), None)
 
 
 @dataclass
@@ -73,13 +80,12 @@ def findings(record: Record) -> Findings:
 
 
 def _drugs(entities: list[Entity]) -> dict[int, Drug]:
-    drug_of_key: dict[tuple[str, str | None], Drug] = {}
+    drug_of_key: dict[str, Drug] = {}
     drug_of_entity = {}
     for index, entity in enumerate(entities):
         if entity.type == "drug":
-            term, role = entity.term or None, entity.role or None
-            key = ((term.name if term else entity.text).lower(), role)
-            drug_of_entity[index] = drug_of_key.setdefault(key, Drug(term, role))
+            key = (entity.term.name if entity.term else entity.text).lower()
+            drug_of_entity[index] = drug_of_key.setdefault(key, Drug(entity.term or None))
             drug_of_entity[index].mentions.append(entity)
     return drug_of_entity
 

@@ -8,7 +8,7 @@ from adestream.errors import AdestreamError
 from adestream.files.batches import batches
 from adestream.files.inputs import Inputs
 from adestream.files.printable import printable
-from adestream.files.readers.base import Rejection
+from adestream.files.readers.base import Rejection, Remark
 from adestream.records import Narrative
 
 SECONDS_BETWEEN_REDRAWS = 0.5
@@ -49,7 +49,7 @@ class Progress:
             print(f"{self.narratives:,} narratives in {time.monotonic() - self._started:,.1f} s", file=sys.stderr)
 
     def _reject(self, rejection: Rejection) -> None:
-        self.rejections += 1
+        self.rejections += not isinstance(rejection, Remark)
         self._erase()
         print(printable(str(rejection)), file=sys.stderr)
 

@@ -1,5 +1,6 @@
 """What every reader is given, and what it yields."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from io import BufferedReader, TextIOWrapper
@@ -11,6 +12,8 @@ from adestream.records import Narrative, Source
 
 # Room for the longest text with every character written as a JSON escape.
 MAX_ENTRY_CHARACTERS = 16_000_000
+# Bytes that did not decode, and the zero bytes of UTF-16 or of a file that is no text at all.
+NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 ENCODING_ADVICE = "name the file's encoding with --encoding, such as cp1252 or utf-16"
 
 
@@ -23,6 +26,10 @@ class Rejection:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}"
+
+
+class Remark(Rejection):
+    """A part of a file that was passed over as holding no narratives. It is named, but is no failure."""
 
 
 class Pause:
@@ -71,6 +78,15 @@ class ReadOptions:
             return check(narrative)
         except BadNarrativeError as error:
             return self.rejection(place, error)
+
+
+def lines_of(text: TextIOWrapper, name: str) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: text.readline(MAX_ENTRY_CHARACTERS + 1), ""), 1):
+        if len(line) > MAX_ENTRY_CHARACTERS:
+            raise UnreadableFileError(
+                f"{name}, line {number}", f"the line has over {MAX_ENTRY_CHARACTERS:,} characters"
+            )
+        yield line
 
 
 Reader = Callable[[BufferedReader, str, ReadOptions], Iterator[Item]]

@@ -1,7 +1,7 @@
 """JSON Lines, read as they arrive: a file in large pieces, a slow pipe line by line."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BufferedReader, IncrementalNewlineDecoder
 
 from adestream.errors import BadNarrativeError
@@ -12,9 +12,13 @@ READ_BYTES = 1 << 18
 
 
 def read(file: BufferedReader, name: str, options: ReadOptions) -> Iterator[Item]:
+    return read_lines(_arrivals(file, options.codec), name, options)
+
+
+def read_lines(arrivals: Iterable[Iterable[str]], name: str, options: ReadOptions) -> Iterator[Item]:
     decode = JsonDecoder(options.source, options.text_field or "text", options.id_field or "id")
     number = 0
-    for lines in _arrivals(file, options.codec):
+    for lines in arrivals:
         for line in lines:
             number += 1
             if len(line) > MAX_ENTRY_CHARACTERS:

@@ -1,0 +1,93 @@
+"""What CSV files and worksheets share: finding the header, and turning a row into a narrative."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from adestream.files.readers.base import ReadOptions, Rejection, UnreadableFileError
+from adestream.files.readers.column_names import ID_HEADINGS, TEXT_HEADINGS
+from adestream.narratives import SOURCES
+from adestream.records import Narrative
+
+HEADER_SEARCH_ROWS = 50
+LONGEST_HEADING = 200
+SOURCE_OF_NAME = {str(source): source for source in SOURCES}
+ID_AS_FORMULA = re.compile(r'="(.*)"')  # How exports keep a spreadsheet from dropping leading zeros.
+ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
+
+Row = Sequence[str]
+
+
+def header_rank(row: Row, options: ReadOptions) -> int:
+    """0 for no header. A row that also names an id beats a title that happens to read "Narrative"."""
+    return (1 + bool(_id_columns(row, options))) if _text_columns(row, options) else 0
+
+
+def no_header(options: ReadOptions) -> str:
+    if options.text_field:
+        return f"no column is named {options.text_field!r} in the first {HEADER_SEARCH_ROWS} rows"
+    return "no column is named text, narrative, SYMPTOM_TEXT or the like; name the narrative's column with --text-field"
+
+
+def is_blank(row: Row) -> bool:
+    return not any(map(str.strip, row))
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Row
+    text_column: int
+    id_column: int | None
+    source_column: int | None
+    options: ReadOptions
+
+    @classmethod
+    def under(cls, header: Row, place: str, options: ReadOptions) -> "Table":
+        texts, ids = _text_columns(header, options), _id_columns(header, options)
+        if len(texts) > 1:
+            names = " and ".join(repr(header[column].strip()) for column in texts)
+            remedy = "choose with --text-field" if len({header[column] for column in texts}) > 1 else "rename one"
+            raise UnreadableFileError(place, f"columns {names} could each hold the narrative; {remedy}")
+        if options.id_field and not ids:
+            raise UnreadableFileError(place, f"no column is named {options.id_field!r}")
+        sources = _columns(header, ["source"])
+        return cls(header, texts[0], ids[0] if ids else None, sources[0] if sources else None, options)
+
+    def holds_data(self, row: Row) -> bool:
+        """The header comes again in files that were joined, or exported page by page."""
+        return not is_blank(row) and [cell.lstrip("\ufeff") for cell in row[: len(self.header)]] != self.header
+
+    def narrative(self, row: Row, place: str, fallback_id: str) -> Narrative | Rejection:
+        case_id = _cell(row, self.id_column).strip()
+        if wrapped := ID_AS_FORMULA.fullmatch(case_id):
+            case_id = wrapped[1]
+        if ROUNDED_ID.fullmatch(case_id):
+            return Rejection(place, "a spreadsheet has rounded the id; export it again with that column as text")
+        source = SOURCE_OF_NAME.get(_cell(row, self.source_column).strip().lower(), self.options.source)
+        return self.options.checked(place, Narrative(_cell(row, self.text_column), case_id or fallback_id, source))
+
+
+def _cell(row: Row, column: int | None) -> str:
+    return row[column] if column is not None and column < len(row) else ""
+
+
+def _text_columns(row: Row, options: ReadOptions) -> list[int]:
+    return _named(row, options.text_field) if options.text_field else _columns(row, TEXT_HEADINGS)
+
+
+def _id_columns(row: Row, options: ReadOptions) -> list[int]:
+    return _named(row, options.id_field) if options.id_field else _columns(row, ID_HEADINGS)
+
+
+def _named(row: Row, heading: str) -> list[int]:
+    return [column for column, cell in enumerate(row) if cell == heading] or _columns(row, [heading])
+
+
+def _columns(row: Row, headings: Iterable[str]) -> list[int]:
+    keys = [_key(cell) if len(cell) <= LONGEST_HEADING else "" for cell in row]
+    return [column for wanted in map(_key, headings) for column, key in enumerate(keys) if key and key == wanted]
+
+
+def _key(heading: str) -> str:
+    """Two words never join across a delimiter, which would let a wrongly split line pass for a heading."""
+    return re.sub(r"[^\w,;|\t]|_", "", heading).casefold()
