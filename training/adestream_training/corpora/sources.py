@@ -24,7 +24,7 @@ GOVERNMENT_WORK = "US government work" + UNCONFIRMED
 
 CORPORA = {
     "ade-corpus-v2": Corpus(
-        ("DRUG-AE.rel", "DRUG-DOSE.rel", "ADE-NEG.txt"),
+        ("DRUG-AE.rel", "ADE-NEG.txt"),
         "https://sites.google.com/site/adecorpus",
         "Gurulingappa et al., Journal of Biomedical Informatics 2012",
         "citation requested" + UNCONFIRMED,
