@@ -32,7 +32,7 @@ class Progress:
     def batches(self) -> Iterator[list[Narrative]]:
         """Raises where there were inputs and none could be read: that is a failed run, not an empty result."""
         try:
-            for batch in batches(self._inputs, self._reject):
+            for batch in batches(self._inputs, self.reject):
                 yield batch
                 self.narratives += len(batch)
                 if not self._quiet and time.monotonic() - self._shown >= self._interval:
@@ -44,11 +44,11 @@ class Progress:
 
     def finish(self) -> None:
         if self.rejections:
-            print(f"{self.narratives:,} read, {self.rejections:,} left out", file=sys.stderr)
+            print(f"{self.rejections:,} left out, as named above", file=sys.stderr)
         elif self._shown > self._started:
             print(f"{self.narratives:,} narratives in {time.monotonic() - self._started:,.1f} s", file=sys.stderr)
 
-    def _reject(self, rejection: Rejection) -> None:
+    def reject(self, rejection: Rejection) -> None:
         self.rejections += not isinstance(rejection, Remark)
         self._erase()
         print(printable(str(rejection)), file=sys.stderr)

@@ -71,7 +71,10 @@ class ReadOptions:
         return TextIOWrapper(file, self.codec, errors="surrogateescape")
 
     def rejection(self, place: str, error: BadNarrativeError) -> Rejection:
-        return Rejection(place, self.undecodable if error.code == "invalid_utf8" else str(error))
+        cause = self.undecodable if error.code == "invalid_utf8" else str(error)
+        if cause.startswith("Object missing required field"):
+            cause += "; name the narrative's field with --text-field"
+        return Rejection(place, cause)
 
     def checked(self, place: str, narrative: Narrative) -> Narrative | Rejection:
         try:

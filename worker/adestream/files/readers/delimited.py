@@ -31,6 +31,7 @@ class Layout(NamedTuple):
     width: int
     delimiter: str
     header: list[str]
+    above: list[list[str]]
     last_line: int
 
 
@@ -43,10 +44,10 @@ def read_text(text: TextIOWrapper, name: str, options: ReadOptions) -> Iterator[
     csv.field_size_limit(MAX_ENTRY_CHARACTERS)
     lines = lines_of(text, name)
     head = list(islice(lines, HEADER_SEARCH_ROWS))
-    layout = find_layout(head, options)
+    layout = _find_layout(head, options)
     if layout is None:
         raise UnreadableFileError(name, options.undecodable if NOT_TEXT.search("".join(head)) else no_header(options))
-    table = Table.under(layout.header, f"{name}, line {layout.last_line}", options)
+    table = Table.under(layout.header, layout.above, f"{name}, line {layout.last_line}", options)
 
     rows = _rows(chain(head[layout.last_line :], lines), layout, name)
     first_rows = list(islice(rows, HEADER_SEARCH_ROWS))
@@ -65,14 +66,18 @@ def read_text(text: TextIOWrapper, name: str, options: ReadOptions) -> Iterator[
             yield table.narrative(row, place, f"{name}:{number}")
 
 
-def find_layout(head: list[str], options: ReadOptions) -> Layout | None:
+def _find_layout(head: list[str], options: ReadOptions) -> Layout | None:
     layouts = []
     for delimiter in DELIMITERS:
         reader = csv.reader(head, delimiter=delimiter)
+        above: list[list[str]] = []
         try:
             for row in reader:
-                if rank := header_rank(row, options):
-                    layouts.append(Layout(rank, -reader.line_num, len(row), delimiter, row, reader.line_num))
+                rank, line = header_rank(row, options), reader.line_num
+                # Under a wrong delimiter, a line such as "Narrative:" within a quoted cell is a row of its own.
+                if rank and (rank > 1 or sum(text.count('"') for text in head[:line]) % 2 == 0):
+                    layouts.append(Layout(rank, -line, len(row), delimiter, row, [*above], line))
+                above.append(row)
         except csv.Error:
             continue  # A wrong delimiter can run cells together past the size limit.
     return max(layouts, key=lambda layout: layout[:3], default=None)

@@ -9,6 +9,7 @@ from adestream.files.readers.base import MAX_ENTRY_CHARACTERS, Item, Pause, Read
 from adestream.narratives import JsonDecoder
 
 READ_BYTES = 1 << 18
+NOT_LINES = "not one JSON object a line; for an array or indented JSON, pass --read-as json"
 
 
 def read(file: BufferedReader, name: str, options: ReadOptions) -> Iterator[Item]:
@@ -28,7 +29,9 @@ def read_lines(arrivals: Iterable[Iterable[str]], name: str, options: ReadOption
                     # Files that were joined with `cat` keep their byte-order marks.
                     yield decode(line.removeprefix("\ufeff"), f"{name}:{number}")
                 except BadNarrativeError as error:
-                    yield options.rejection(f"{name}, line {number}", error)
+                    place = f"{name}, line {number}"
+                    opens_document = number == 1 and (line.startswith("[") or line.strip() == "{")
+                    yield Rejection(place, NOT_LINES) if opens_document else options.rejection(place, error)
         yield Pause()
 
 

@@ -11,6 +11,7 @@ from adestream.records import Narrative
 
 HEADER_SEARCH_ROWS = 50
 LONGEST_HEADING = 200
+WIDEST_TITLE = 2  # Cells, as in "Exported" and a date.
 SOURCE_OF_NAME = {str(source): source for source in SOURCES}
 ID_AS_FORMULA = re.compile(r'="(.*)"')  # How exports keep a spreadsheet from dropping leading zeros.
 ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
@@ -42,7 +43,10 @@ class Table:
     options: ReadOptions
 
     @classmethod
-    def under(cls, header: Row, place: str, options: ReadOptions) -> "Table":
+    def under(cls, header: Row, above: Iterable[Row], place: str, options: ReadOptions) -> "Table":
+        if not options.text_field and max(map(_filled, above), default=0) >= max(_filled(header), WIDEST_TITLE + 1):
+            cause = "a full row stands above what looks like the header; name the narrative's column with --text-field"
+            raise UnreadableFileError(place, cause)
         texts, ids = _text_columns(header, options), _id_columns(header, options)
         if len(texts) > 1:
             names = " and ".join(repr(header[column].strip()) for column in texts)
@@ -65,6 +69,10 @@ class Table:
             return Rejection(place, "a spreadsheet has rounded the id; export it again with that column as text")
         source = SOURCE_OF_NAME.get(_cell(row, self.source_column).strip().lower(), self.options.source)
         return self.options.checked(place, Narrative(_cell(row, self.text_column), case_id or fallback_id, source))
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
 
 
 def _cell(row: Row, column: int | None) -> str:

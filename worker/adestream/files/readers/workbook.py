@@ -49,7 +49,7 @@ def _read_sheets(sheets: list[Any], name: str, options: ReadOptions) -> Iterator
                 yield Remark(place, "passed over, as it has no narrative column")
             continue
         header = ranks.index(max(ranks))
-        table, found_table = Table.under(shown[header], place, options), True
+        table, found_table = Table.under(shown[header], shown[:header], place, options), True
         for row_number, cells in chain(head[header + 1 :], rows):
             row = list(map(_shown, cells))
             if not table.holds_data(row):
