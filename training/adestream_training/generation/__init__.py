@@ -1,0 +1,1 @@
+"""Generated training text, for the labels and ways of writing that no public corpus covers."""

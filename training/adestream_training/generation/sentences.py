@@ -1,0 +1,54 @@
+"""Fully labelled text from the grammar in `rules/`: mostly single sentences, with some lists and short passages."""
+
+import random
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from adestream.records import Source
+from adestream_training.corpora.documents import Document
+from adestream_training.generation import labelling, word_lists
+from adestream_training.generation.grammar import Expansion, Grammar
+
+RULES = Path(__file__).with_name("rules")
+REVIEW_SHARE = 0.25
+
+
+def generate(data: Path, count: int, seed: int) -> list[Document]:
+    """`count` documents, with names drawn from the vocabularies in the data folder."""
+    return generate_from(word_lists.read(data), count, seed)
+
+
+def generate_from(words: Mapping[str, Sequence[str]], count: int, seed: int) -> list[Document]:
+    rules = {
+        name: rule
+        for path in sorted(RULES.glob("*.toml"))
+        for name, rule in tomllib.loads(path.read_text(encoding="utf-8")).items()
+    }
+    grammar = Grammar(rules, words)
+    rng = random.Random(seed)
+    documents = []
+    for number in range(count):
+        source: Source = "review" if rng.random() < REVIEW_SHARE else "report"
+        documents.append(to_document(f"generated-{seed}-{number}", source, grammar.expand(source, rng)))
+    return documents
+
+
+def to_document(document_id: str, source: Source, expansion: Expansion) -> Document:
+    mentions, links = labelling.label(expansion)
+    tells_of_event = None
+    if not any(map(labelling.happened, mentions)):
+        tells_of_event = False
+    elif expansion.sentences <= 1 and "\n" not in expansion.text and any(x.type == "adverse_event" for x in links):
+        tells_of_event = True
+    return Document(
+        id=document_id,
+        corpus="generated",
+        source=source,
+        text=expansion.text,
+        mentions=mentions,
+        links=links,
+        complete=labelling.ENTITY_TYPES,
+        complete_links=labelling.LINK_TYPES,
+        tells_of_event=tells_of_event,
+    )
