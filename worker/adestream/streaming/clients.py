@@ -1,7 +1,7 @@
 """Build kafka-python's clients: our tuning, then the user's settings, then what the guarantees rest on."""
 
 import ssl
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
@@ -20,7 +20,7 @@ TUNING = {
     "reconnect_backoff_max_ms": 1_000,
     # Consumer. The fetch size bounds memory under a backlog; a larger message still comes, alone.
     "fetch_max_bytes": 4 * MIB,
-    "max_poll_records": 1_000,
+    "fetch_max_wait_ms": 250,  # A fetch that waits on idle partitions holds up the next one for a busy partition.
     "partition_assignment_strategy": (CooperativeStickyAssignor,),
     "session_timeout_ms": 10_000,
     "heartbeat_interval_ms": 1_000,
@@ -47,12 +47,14 @@ UNSAFE_SETTINGS = {
 DEFAULTS = KafkaAdminClient.DEFAULT_CONFIG | KafkaProducer.DEFAULT_CONFIG | KafkaConsumer.DEFAULT_CONFIG
 
 
-def open_client(kind: Any, connection: Connection, **role: Any) -> Any:
+def open_client(kind: Any, connection: Connection, topics: Sequence[str] = (), **role: Any) -> Any:
     """Connect a `KafkaConsumer`, `KafkaProducer` or `KafkaAdminClient`, giving it the settings that it knows."""
     networks = []
 
     def remember_network(**settings: Any) -> Any:
         networks.append(KafkaNetClient(**settings))
+        # Learnt with the first request, or a group's leader would share out a topic that it knows nothing of.
+        networks[-1].cluster.set_topics(topics)
         return networks[-1]
 
     settings = TUNING | passed_through(connection.client_settings) | GUARANTEES | _access(connection) | role

@@ -1,7 +1,10 @@
 """Every Prometheus metric. Loops send `Progress`; one registry sums it, so no count dies with a process."""
 
+import time
 from collections import Counter as Counts
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Info, Metric, ProcessCollector
@@ -21,15 +24,23 @@ BATCH_BUCKETS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 LATENCY_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600)
 
 
+@dataclass(frozen=True)
+class Place:
+    """Where one loop stands in the consumer group."""
+
+    in_group: bool = False
+    lag_by_partition: dict[int, int] = field(default_factory=dict)
+
+
 @dataclass
 class Progress:
-    """What one loop committed since it last reported, and where it stands now."""
+    """What one loop committed since it last reported, with any news of its model and place."""
 
     records: int = 0
     dead_letters_by_code: Counts[str] = field(default_factory=Counts)
     tombstones: int = 0
     latencies: list[float] = field(default_factory=list)
-    seconds_by_stage: dict[str, float] = field(default_factory=dict)
+    seconds_by_stage: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     entities_by_type: Counts[str] = field(default_factory=Counts)
     words: int = 0
     unknown_words: int = 0
@@ -37,8 +48,13 @@ class Progress:
     reconnects: int = 0
 
     model: str | None = None
-    in_group: bool = False
-    lag_by_partition: dict[int, int] = field(default_factory=dict)
+    place: Place | None = None
+
+    @contextmanager
+    def timing(self, stage: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds_by_stage[stage] += time.perf_counter() - start
 
 
 @dataclass
@@ -46,8 +62,7 @@ class Standing:
     """The latest that is known of one loop."""
 
     pid: int
-    in_group: bool = False
-    lag_by_partition: dict[int, int] = field(default_factory=dict)
+    place: Place = field(default_factory=Place)
     silent_seconds: float = 0.0
 
 
@@ -109,7 +124,7 @@ class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         standings = dict(self._standings)
         lag = GaugeMetricFamily("adestream_lag_messages", "Messages still to read.", labels=["topic", "partition"])
-        lags = {partition: n for each in standings.values() for partition, n in each.lag_by_partition.items()}
+        lags = {partition: n for each in standings.values() for partition, n in each.place.lag_by_partition.items()}
         for partition, messages in sorted(lags.items()):
             lag.add_metric([self._input_topic, str(partition)], messages)
         yield lag

@@ -8,7 +8,8 @@ from kafka.errors import KafkaError
 from adestream.errors import AdestreamError
 from adestream.records import Narrative
 from adestream.streaming.cluster import Cluster
-from adestream.streaming.outbox import Outbox, Outgoing
+from adestream.streaming.messages import Outgoing
+from adestream.streaming.outbox import Outbox
 from adestream.streaming.settings import INPUT_TOPIC, Connection
 
 
@@ -33,7 +34,7 @@ def publish(
             try:
                 for number, narrative in enumerate(narratives, 1):
                     message = Outgoing(target, narrative.id.encode() if narrative.id else None, encode(narrative), [])
-                    if not (obstacle := _obstacle(message)):
+                    if not (obstacle := message.obstacle):
                         outbox.send(message)
                         sent += 1
                         continue
@@ -49,12 +50,3 @@ def publish(
     if refused and not on_refused:
         raise AdestreamError(f"published {sent:,} narratives and left out {refused:,}: {first_cause}")
     return sent
-
-
-def _obstacle(message: Outgoing) -> str | None:
-    topic = message.topic
-    if not message.fits:
-        return f"takes {message.size:,} bytes; raise max.message.bytes on topic {topic.name} from {topic.max_bytes:,}"
-    if topic.compacted and message.key is None:
-        return f"has no id, which the compacted topic {topic.name} needs as a key"
-    return None

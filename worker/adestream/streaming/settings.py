@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
+from uuid import uuid4
 
 from adestream.errors import AdestreamError
 from adestream.records import Source
@@ -87,6 +88,20 @@ class WorkerSettings:
         require_distinct_topics(self.input_topic, self.output_topic, self.dead_letter_topic)
         if len({self.text_field, self.id_field, "source", "meta"}) < 4:
             raise AdestreamError("--text-field and --id-field must differ from each other, from source and from meta")
+
+    def member(self, slot: int) -> "Member":
+        """Names for one of the processes. Its replacement reuses them, which at once fences what it left behind."""
+        name = f"{self.instance_id or uuid4().hex}-{slot}"
+        transactional_id = f"{self.group}-{name}" if self.delivery == "exactly-once" else None
+        return Member(name if self.instance_id else None, transactional_id)
+
+
+@dataclass(frozen=True)
+class Member:
+    """What the broker knows one process by."""
+
+    instance_id: str | None
+    transactional_id: str | None
 
 
 def require_distinct_topics(*topics: str) -> None:

@@ -1,0 +1,81 @@
+"""Kafka messages as they come in and go out, and the headers that we add."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from kafka.record.default_records import DefaultRecordBatchBuilder
+
+from adestream.streaming.cluster import Topic
+
+SOURCE_HEADER = "adestream-source"
+ERROR_HEADER = "adestream-error"
+OMITTED_HEADER = "adestream-omitted"
+REPLAY_HEADER = "adestream-replay-of"
+
+Headers = list[tuple[str, bytes]]
+
+
+class Incoming(Protocol):
+    """The part of kafka-python's `ConsumerRecord` that we read. A tombstone's value is None."""
+
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int
+    key: bytes | None
+    value: bytes | None
+    headers: Sequence[tuple[str, bytes | None]]
+
+
+class Outgoing(NamedTuple):
+    """A message that is ready to send."""
+
+    topic: Topic
+    key: bytes | None
+    value: bytes
+    headers: Headers
+
+    @property
+    def size(self) -> int:
+        """At most this many bytes count against the topic's limit."""
+        size: int = DefaultRecordBatchBuilder.estimate_size_in_bytes(self.key, self.value, self.headers)
+        return size
+
+    @property
+    def fits(self) -> bool:
+        return self.size <= self.topic.max_bytes
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why the topic would reject this, as the end of a sentence."""
+        topic = self.topic
+        if not self.fits:
+            return f"takes {self.size:,} bytes; raise max.message.bytes on topic {topic.name} from {topic.max_bytes:,}"
+        if topic.compacted and self.key is None:
+            return f"has no key, which the compacted topic {topic.name} needs"
+        return None
+
+
+def position(message: Incoming) -> str:
+    return f"{message.topic}:{message.partition}:{message.offset}"
+
+
+def senders_headers(message: Incoming) -> Headers:
+    """The headers to carry over. The client cannot send a null value, so that becomes an empty one."""
+    ours = (SOURCE_HEADER, ERROR_HEADER, OMITTED_HEADER)
+    return [(name, value or b"") for name, value in message.headers if name not in ours]
+
+
+def record(message: Incoming, encoded: bytes, topic: Topic) -> Outgoing:
+    headers = [*senders_headers(message), (SOURCE_HEADER, position(message).encode())]
+    return Outgoing(topic, message.key, encoded, headers)
+
+
+def dead_letter(message: Incoming, code: str, topic: Topic) -> Outgoing:
+    """The whole input if it fits; else only a pointer to it, which always does."""
+    marks = [(SOURCE_HEADER, position(message).encode()), (ERROR_HEADER, code.encode())]
+    whole = Outgoing(topic, message.key, message.value or b"", senders_headers(message) + marks)
+    if whole.fits:
+        return whole
+    pointer = Outgoing(topic, message.key, b"", [*marks, (OMITTED_HEADER, b"true")])
+    return pointer if pointer.fits else pointer._replace(key=None)

@@ -1,0 +1,94 @@
+"""Give every message its one answer: a record or a dead letter. Tombstones get none."""
+
+import logging
+from codecs import BOM_UTF8
+from collections.abc import Sequence
+
+import msgspec
+
+from adestream.errors import BadNarrativeError
+from adestream.extraction.pipeline import Extractor, Tally
+from adestream.narratives import JsonDecoder, check
+from adestream.records import Narrative
+from adestream.streaming import messages
+from adestream.streaming.logs import fields
+from adestream.streaming.messages import Incoming, Outgoing, position
+from adestream.streaming.metrics import Progress
+from adestream.streaming.routes import Routes
+from adestream.streaming.settings import WorkerSettings
+
+log = logging.getLogger(__name__)
+
+
+class Processor:
+    def __init__(self, extractor: Extractor, settings: WorkerSettings, routes: Routes) -> None:
+        self._extractor = extractor
+        self._source = settings.source
+        self._routes = routes
+        self._encode = msgspec.json.Encoder().encode
+        self._decode_json = JsonDecoder(settings.source, settings.text_field, settings.id_field)
+        self._is_json = settings.input_format == "json"
+
+    def answer(self, batch: Sequence[Incoming], progress: Progress) -> list[Outgoing]:
+        """Records come in the order of their inputs."""
+        answers, readable, narratives = [], [], []
+        with progress.timing("decode"):
+            for message in batch:
+                if message.value is None:
+                    progress.tombstones += 1
+                    continue
+                try:
+                    narratives.append(self._decode(message, message.value))
+                    readable.append(message)
+                except BadNarrativeError as error:
+                    answers.append(self._dead_letter(message, error.code, str(error), progress))
+        encoded = self._extract(narratives, progress) if narratives else []
+        with progress.timing("encode"):
+            answers += [self._route(*pair, progress) for pair in zip(readable, encoded, strict=True)]
+        return answers
+
+    def _decode(self, message: Incoming, value: bytes) -> Narrative:
+        fallback_id = message.key.decode(errors="backslashreplace") if message.key else position(message)
+        try:
+            text = value.decode()
+        except UnicodeDecodeError:
+            raise BadNarrativeError("invalid_utf8", "the input is not UTF-8") from None
+        if self._is_json:
+            return self._decode_json(value.removeprefix(BOM_UTF8), fallback_id)
+        return check(Narrative(text, fallback_id, self._source))
+
+    def _extract(self, narratives: list[Narrative], progress: Progress) -> list[bytes | None]:
+        """Each narrative's record as JSON. A failed batch is halved until the culprit stands alone, as None."""
+        tally = Tally()
+        try:
+            records = self._extractor.extract(narratives, tally)
+            with progress.timing("encode"):
+                encoded: list[bytes | None] = list(map(self._encode, records))
+        except Exception:
+            if len(narratives) == 1:
+                log.exception("extraction failed")
+                return [None]
+        else:
+            for stage, seconds in tally.seconds_by_stage.items():
+                progress.seconds_by_stage[stage] += seconds
+            progress.entities_by_type.update(tally.entities_by_type)
+            progress.words += tally.words
+            progress.unknown_words += tally.unknown_words
+            return encoded
+        half = len(narratives) // 2
+        return self._extract(narratives[:half], progress) + self._extract(narratives[half:], progress)
+
+    def _route(self, message: Incoming, encoded: bytes | None, progress: Progress) -> Outgoing:
+        if encoded is None:
+            return self._dead_letter(message, "extraction_failed", "no record could be made", progress)
+        record = messages.record(message, encoded, self._routes.output)
+        if obstacle := record.obstacle:
+            code = "missing_key" if record.fits else "record_too_large"
+            return self._dead_letter(message, code, f"the record {obstacle}", progress)
+        progress.records += 1
+        return record
+
+    def _dead_letter(self, message: Incoming, code: str, cause: str, progress: Progress) -> Outgoing:
+        log.warning("dead letter", extra=fields(source=position(message), code=code, cause=cause))
+        progress.dead_letters_by_code[code] += 1
+        return messages.dead_letter(message, code, self._routes.dead_letters)
