@@ -1,0 +1,62 @@
+"""A batch's entities, as flat arrays."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self, get_args
+
+import numpy as np
+
+from adestream.records import Assertion, Role, Span
+from adestream.text.arrays import Floats, Indexes, Mask
+
+ATTRIBUTES = ("strength", "dosage", "form", "route", "frequency", "duration")
+MODIFIERS = ("severity", "negation", "factor", "drug_class", "animal")
+KINDS = ("drug", "adverse_event", "reason", *ATTRIBUTES, *MODIFIERS)
+DRUG, ADVERSE_EVENT, REASON = range(3)
+
+ASSERTIONS: tuple[Assertion, ...] = get_args(Assertion)
+PRESENT, POSSIBLE, NEGATED, HYPOTHETICAL, HISTORICAL, FAMILY = range(len(ASSERTIONS))
+
+ROLES: tuple[Role | None, ...] = (None, *get_args(Role))
+UNSTATED, SUSPECT, CONCOMITANT, TREATMENT, PAST = range(len(ROLES))
+
+
+def kind_table(kinds: Iterable[str]) -> Mask:
+    """Index this with `Mentions.kind` to test for any of the given kinds."""
+    return np.isin(KINDS, list(kinds))
+
+
+@dataclass(frozen=True, slots=True)
+class Mentions:
+    """One entry a mention, in reading order."""
+
+    kind: Indexes
+    """Into `KINDS`."""
+    first: Indexes
+    stop: Indexes
+    """The mention lies within the tokens `first:stop`, all in one sentence."""
+    narrative: Indexes
+    score: Floats
+    assertion: Indexes
+    """Into `ASSERTIONS`; meaningful for adverse events."""
+    role: Indexes
+    """Into `ROLES`; meaningful for drugs."""
+    spans: list[tuple[Span, ...]]
+    """Offsets into the mention's own narrative."""
+    texts: list[str]
+
+    def __len__(self) -> int:
+        return len(self.kind)
+
+    @property
+    def happened(self) -> Mask:
+        """Adverse events that are present or possible."""
+        happened: Mask = (self.kind == ADVERSE_EVENT) & (self.assertion <= POSSIBLE)
+        return happened
+
+    def take(self, chosen: Indexes) -> Self:
+        arrays = (self.kind, self.first, self.stop, self.narrative, self.score, self.assertion, self.role)
+        kind, first, stop, narrative, score, assertion, role = (array[chosen] for array in arrays)
+        places = chosen.tolist()
+        spans, texts = [self.spans[i] for i in places], [self.texts[i] for i in places]
+        return type(self)(kind, first, stop, narrative, score, assertion, role, spans, texts)  # type: ignore[arg-type]

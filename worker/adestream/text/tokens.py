@@ -1,0 +1,82 @@
+"""A batch of narratives as flat arrays of tokens and sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from adestream.text.arrays import Hashes, Indexes
+from adestream.text.sentences import sentence_starts
+from adestream.text.words import MARGIN, find_words
+
+_SEPARATOR = "\n\n\n"  # A paragraph break, even after a carriage return.
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """N tokens in S sentences in D narratives. A token is a run of letters, a run of digits or one symbol."""
+
+    text: str
+    """The narratives, joined."""
+    narrative_offsets: Indexes
+    """(D,) Where each narrative starts in `text`."""
+    starts: Indexes
+    """(N,) Offsets into `text`."""
+    ends: Indexes
+    words: Hashes
+    """(N,) Hashes that ignore case, accents and ligatures; `words.hash_words` gives the same."""
+    heads: Hashes
+    """(N,) The first eight folded bytes, the first of them lowest."""
+    tails: Hashes
+    """(N,) The last eight folded bytes, the last of them highest."""
+    shapes: Indexes
+    """(N,) 8 times the `characters.Kind` of the first character, plus that of the last."""
+    sentence_of_token: Indexes
+    narrative_of_token: Indexes
+    sentence_bounds: Indexes
+    """(S + 1,) Sentence `s` holds the tokens `sentence_bounds[s]:sentence_bounds[s + 1]`."""
+    paragraph_of_sentence: Indexes
+    narrative_of_sentence: Indexes
+    narrative_bounds: Indexes
+    """(D + 1,) The same for narratives, which may hold no token."""
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def narrative_count(self) -> int:
+        return len(self.narrative_offsets)
+
+    @property
+    def sentence_count(self) -> int:
+        return len(self.narrative_of_sentence)
+
+
+def tokenize(texts: Sequence[str]) -> Tokens:
+    text = MARGIN + _SEPARATOR.join(("", *texts, MARGIN))
+    steps = (len(narrative) + len(_SEPARATOR) for narrative in texts)
+    offsets = np.array(list(accumulate(steps, initial=len(MARGIN) + len(_SEPARATOR))))
+    words = find_words(text)
+    narrative_bounds = words.starts.searchsorted(offsets)
+    narrative_of_token = np.arange(len(texts)).repeat(narrative_bounds[1:] - narrative_bounds[:-1])
+
+    opens_paragraph = words.line_breaks > 1
+    opens_sentence = sentence_starts(words, opens_paragraph)
+    sentence_firsts = opens_sentence.nonzero()[0]
+    return Tokens(
+        text=text,
+        narrative_offsets=offsets[:-1],
+        starts=words.starts,
+        ends=words.ends,
+        words=words.hashes,
+        heads=words.heads,
+        tails=words.tails,
+        shapes=(words.first_kinds * 8 + words.last_kinds).astype(np.int64),
+        sentence_of_token=opens_sentence.cumsum() - 1,
+        narrative_of_token=narrative_of_token,
+        sentence_bounds=np.append(sentence_firsts, len(opens_sentence)),
+        paragraph_of_sentence=opens_paragraph[sentence_firsts].cumsum() - 1,
+        narrative_of_sentence=narrative_of_token[sentence_firsts],
+        narrative_bounds=narrative_bounds,
+    )
