@@ -12,10 +12,11 @@ from itertools import pairwise
 
 from adestream.records import Span
 from adestream_training.corpora import wordings
-from adestream_training.corpora.labelling import SENTENCE_END, WORD, words_at
+from adestream_training.corpora.labelling import SENTENCE_END, words_at
 
-TOKEN = re.compile(r"\b[a-z]/[a-z]?\b|\d+(?:[./]\d+)+|\w+(?:['-]\w+)*|[,;:/&()\[\]+.]", re.IGNORECASE)
-MOST_WORDS = 7
+TOKEN = re.compile(r"\b[a-z]/[a-z]?\b|\b[a-z]\.|\d+(?:[./]\d+)+|\w+(?:['-]\w+)*|[,;:/&()\[\]+.]", re.IGNORECASE)
+BREAK = re.compile(r'[\w()"]')
+MOST_WORDS = 8
 MOST_PARTS = 2
 WIDEST_GAP_CHARACTERS = 80
 
@@ -49,10 +50,10 @@ def meant_tokens(text: str, span: Span, meant: str) -> list[Span]:
 
 
 def join(text: str, tokens: list[Span]) -> tuple[Span, ...]:
-    """Tokens as spans: a new one starts wherever a word was left out."""
+    """Tokens as spans: a new one starts wherever a word or bracket was left out."""
     spans = tokens[:1]
     for start, end in tokens[1:]:
-        if WORD.search(text, spans[-1][1], start):
+        if BREAK.search(text, spans[-1][1], start):
             spans.append((start, end))
         else:
             spans[-1] = spans[-1][0], end

@@ -1,6 +1,7 @@
 """ADE-Corpus-V2 and PHEE as one corpus. Where both label a sentence, ADE-Corpus-V2's drugs and effects stand."""
 
 import re
+from collections import Counter
 from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
@@ -17,11 +18,12 @@ from adestream_training.corpora.labelling import (
     settle,
     words_at,
 )
-from adestream_training.corpora.medication import doubt_unmarked_doses, split_administration, split_dose
+from adestream_training.corpora.medication import doubt_unmarked_doses, names_a_drug, split_administration, split_dose
 from adestream_training.corpora.wordings import HEDGE, NEGATION
 
 MOST_EFFECT_WORDS = 4
 SHORTEST_DRUG_NAME = 4
+FEWEST_MARKS = 3
 ARTICLE = re.compile(r"^(?:an?|the)\s+", re.IGNORECASE)
 LIST_OR_CLAUSE = re.compile(r"[,;(]|\b(?:and|or|with|was|were|in)\b", re.IGNORECASE)
 
@@ -30,13 +32,7 @@ def read(data: Path, split: Split) -> list[Document]:
     """One document a distinct sentence."""
     documents = {document.text.strip(): document for document in ade.read(data, split)}
     events = {document.text.strip(): document for document in phee.read(data, split)}
-    drug_names = {drug.name.lower() for drug in vocabularies.drugbank(data)} | {
-        words_at(document.text, mention.spans).lower()
-        for document in (*documents.values(), *events.values())
-        for mention in document.mentions
-        if mention.type == "drug"
-    }
-    drug_names = {name for name in drug_names if len(name) >= SHORTEST_DRUG_NAME}
+    drug_names = _drug_names(data, [*documents.values(), *events.values()])
     for sentence, labels in events.items():
         blank = Document(labels.id, "phee", "literature", labels.text)
         document = documents.setdefault(sentence, blank)
@@ -49,6 +45,19 @@ def read(data: Path, split: Split) -> list[Document]:
                 for mention in document.mentions
             ]
     return [settle(document) for document in documents.values()]
+
+
+def _drug_names(data: Path, documents: list[Document]) -> set[str]:
+    """DrugBank's names, and those that the corpora mark too often for a slip."""
+    marked = Counter(
+        words_at(document.text, mention.spans).lower()
+        for document in documents
+        for mention in document.mentions
+        if mention.type == "drug"
+    )
+    names = [name for name, count in marked.items() if count >= FEWEST_MARKS]
+    names += (drug.name.lower() for drug in vocabularies.drugbank(data))
+    return {name for name in names if len(name) >= SHORTEST_DRUG_NAME and names_a_drug(name)}
 
 
 def _merge(document: Document, labels: Document, drug_names: Container[str]) -> None:
@@ -85,6 +94,8 @@ def _place(document: Document, mention: Mention) -> list[int]:
             return _place_effect(document, mention)
         case "drug" if known := overlapping(document, "drug", mention.spans):
             return known
+        case "drug" if not names_a_drug(words_at(document.text, mention.spans)):
+            parts = []
         case "drug":
             parts = [mention if document.tells_of_event is None else replace(mention, role=None)]
         case "dosage":

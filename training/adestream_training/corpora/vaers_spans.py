@@ -1,16 +1,12 @@
-"""The FDA's 1,000 annotated VAERS reports: as they were marked, and cleaned for training."""
+"""The FDA's 1,000 annotated VAERS reports, cleaned for training."""
 
-import csv
-import re
-from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
 
-from adestream.records import Assertion, Role, Span
-from adestream_training.corpora import concepts, wordings
-from adestream_training.corpora.documents import Document, Mention, Split, split_of
+from adestream.records import Assertion, Role
+from adestream_training.corpora import concepts, vaers_reports, wordings
+from adestream_training.corpora.documents import Document, Mention, Split
 from adestream_training.corpora.labelling import (
     add_link,
     add_mention,
@@ -23,8 +19,7 @@ from adestream_training.corpora.labelling import (
     words_at,
 )
 from adestream_training.corpora.medication import names_a_drug
-from adestream_training.corpora.sources import CORPORA, locate
-from adestream_training.corpora.vaers_cases import ENCODING
+from adestream_training.corpora.vaers_reports import Annotation, Report
 
 ROLES: dict[str, Role] = {"VAX": "suspect", "Tx": "treatment"}
 # In order of precedence, for words that were marked twice.
@@ -40,47 +35,29 @@ ASSERTIONS: dict[str, Assertion] = {
 LONGEST_DRUG_CHARACTERS = 70
 LONGEST_RULE_OUT_CHARACTERS = 100
 SHORTEST_DRUG_NAME = 5
+NEGATION_REACH_CHARACTERS = 60
 
 
 @dataclass(frozen=True)
-class Annotation:
-    label: str
-    span: Span
-    meant: str
-    """The annotator's wording, which often leaves out some of the span's words."""
+class Vocabulary:
+    """What the corpus's annotators marked on its own, in lower case."""
 
-
-@dataclass(frozen=True)
-class Report:
-    id: str
-    text: str
-    annotations: tuple[Annotation, ...]
-
-
-def read_reports(data: Path, split: Split) -> list[Report]:
-    """The corpus's own labels, less repeated rows."""
-    narratives, rows = (_table(locate(data, "vaers-fda") / name) for name in CORPORA["vaers-fda"].files)
-    annotations: dict[str, list[Annotation]] = defaultdict(list)
-    for row in rows:
-        span = int(row["START_POS"]), int(row["END_POS"])
-        annotations[row["VAERS_ID"]].append(Annotation(row["FEATURE_TYPE"], span, row["FEATURE_TEXT"]))
-    return [
-        Report(row["VAERS_ID"], row["FREE_TEXT"], tuple(dict.fromkeys(annotations[row["VAERS_ID"]])))
-        for row in narratives
-        if split_of(row["VAERS_ID"].partition("-")[0]) == split
-    ]
+    drugs: Container[str] = ()
+    problem_words: Container[str] = ()
 
 
 def read(data: Path, split: Split) -> list[Document]:
     """One document a report, with one short mention a concept."""
-    reports = read_reports(data, split)
-    treatments = {row.meant.lower() for report in reports for row in report.annotations if row.label == "Tx"}
-    drug_names = {name for name in treatments if len(name) >= SHORTEST_DRUG_NAME and names_a_drug(name)}
-    return [clean(report, drug_names) for report in reports]
+    rows = [row for report in vaers_reports.read(data, "train") for row in report.annotations]
+    treatments = {row.meant.lower() for row in rows if row.label == "Tx"}
+    vocabulary = Vocabulary(
+        drugs={name for name in treatments if len(name) >= SHORTEST_DRUG_NAME and names_a_drug(name)},
+        problem_words={row.meant.lower() for row in rows if row.label in ASSERTIONS and " " not in row.meant},
+    )
+    return [clean(report, vocabulary) for report in vaers_reports.read(data, split)]
 
 
-def clean(report: Report, drug_names: Container[str] = ()) -> Document:
-    """`drug_names` are looked for in histories, where the corpus does not always mark drugs."""
+def clean(report: Report, vocabulary: Vocabulary) -> Document:
     complete = frozenset({"drug", "adverse_event", "severity", "negation"})
     document = Document(report.id, "vaers", "report", report.text, complete=complete)
     for row in sorted(report.annotations, key=lambda row: row.span[0] - row.span[1]):
@@ -89,8 +66,8 @@ def clean(report: Report, drug_names: Container[str] = ()) -> Document:
     for label in ASSERTIONS:
         for row in report.annotations:
             if row.label == label:
-                _add_drugs_in_history(document, row, drug_names)
-                _add_problems(document, row)
+                _add_drugs_in_history(document, row, vocabulary.drugs)
+                _add_problems(document, row, vocabulary.problem_words)
     for row in report.annotations:
         abnormal = row.label == "Lab" and wordings.ABNORMAL_RESULT.search(row.meant) and not _is_normal(row.meant)
         if abnormal or (row.label == "Status" and wordings.DEATH.search(row.meant)):
@@ -99,11 +76,6 @@ def clean(report: Report, drug_names: Container[str] = ()) -> Document:
     for kind, pattern in (("severity", wordings.SEVERITY), ("negation", wordings.NEGATION)):
         doubt(document, kind, (match.span() for match in pattern.finditer(report.text)))
     return settle(document)
-
-
-def _table(path: Path) -> list[dict[str, str]]:
-    with path.open(encoding=ENCODING, newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def _is_normal(words: str) -> bool:
@@ -125,8 +97,8 @@ def _add_drug(document: Document, row: Annotation) -> None:
 
 
 def _role(text: str, row: Annotation) -> Role | None:
-    """The nearest cue before the drug in its sentence decides, else the label."""
-    before = text[sentence_around(text, row.span[0])[0] : row.span[0]]
+    """The nearest cue before the drug in its clause decides, else the label."""
+    before = text[sentence_around(text, row.span[0])[0] : row.span[0]].rpartition(" who ")[2]
     if wordings.ALLERGY.match(text, row.span[1] + 1):
         return "past"
     cues = [(cue.end(), role) for role, pattern in wordings.ROLE_CUES.items() for cue in pattern.finditer(before)]
@@ -134,14 +106,15 @@ def _role(text: str, row: Annotation) -> Role | None:
     if not cues:
         return None if wordings.ROLE_IN_DOUBT[usual].search(before) else usual
     end, role = max(cues)
-    if role != usual and re.search(r"\b(?:vaccinated|received|given)\b", before[end:], re.IGNORECASE):
+    if role != usual and wordings.GIVEN.search(before, end):
         return "suspect" if (usual, role) == ("suspect", "treatment") else None
     if role == "treatment" and (usual == "suspect" or wordings.ROLE_IN_DOUBT["suspect"].search(before)):
         return None
-    return cast(Role, role)
+    return role
 
 
 def _add_drugs_in_history(document: Document, row: Annotation, drug_names: Container[str]) -> None:
+    """The corpus does not always mark the drug in "allergic to penicillin"."""
     if row.label != "MHx":
         return
     offset, words = row.span[0], words_at(document.text, [row.span])
@@ -153,7 +126,7 @@ def _add_drugs_in_history(document: Document, row: Annotation, drug_names: Conta
         doubt(document, "drug", spans)
 
 
-def _add_problems(document: Document, row: Annotation) -> None:
+def _add_problems(document: Document, row: Annotation, problem_words: Container[str]) -> None:
     text = document.text
     if _is_normal(row.meant):
         return
@@ -172,7 +145,13 @@ def _add_problems(document: Document, row: Annotation) -> None:
     if not reading.concepts and not reading.unclear and not is_history:
         doubt(document, "adverse_event", concepts.join(text, tokens))
     for concept in reading.concepts:
-        _add_concept(document, row, concept)
+        # A list's item may be a fragment ("[hearing] and vision loss"), and a history denies anything ("no [travel]").
+        words = concepts.TOKEN.findall(words_at(text, concept.spans).lower())
+        fragment = len(words) == 1 and len(reading.concepts) + len(reading.unclear) > 1
+        if (fragment or (is_history and concept.negation)) and not any(word in problem_words for word in words):
+            doubt(document, "adverse_event", concept.spans)
+        else:
+            _add_concept(document, row, concept)
 
 
 def _add_concept(document: Document, row: Annotation, concept: concepts.Concept) -> None:
@@ -183,7 +162,9 @@ def _add_concept(document: Document, row: Annotation, concept: concepts.Concept)
     before = text[sentence_start:start]
     if concept.negation:
         assertion = "negated"
-    elif wordings.NEGATION_CUE.search(before[-60:]) or wordings.NEGATION.search(row.meant.partition(" ")[0]):
+    elif wordings.NEGATION_CUE.search(before[-NEGATION_REACH_CHARACTERS:]) or wordings.NEGATION.search(
+        row.meant.partition(" ")[0]
+    ):
         assertion = assertion if wordings.LOST_FUNCTION.match(text, start) else None
     elif assertion == "present" and wordings.OTHER_TIME_OR_PERSON.search(before):
         assertion = None

@@ -2,6 +2,8 @@
 
 import re
 
+from adestream.records import Role
+
 
 def any_of(*patterns: str) -> re.Pattern[str]:
     """Match any of the space-separated patterns as whole words, in any case. An underscore stands for a space."""
@@ -13,12 +15,12 @@ def any_of(*patterns: str) -> re.Pattern[str]:
 
 NEGATION = any_of("no not never none nor neither non den(?:y|ies|ied|ying) without w/o negative absen(?:t|ce) \\w+n't")
 NEGATION_CUE = any_of(
-    "no den(?:y|ies|ied|ying) without w/o negative_for absence_of neither nor never",
+    "no(?!_longer) den(?:y|ies|ied|ying) without w/o negative_for absence_of neither nor never",
     "not(?=_(?:have|had|experienced?|develop(?:ed)?|include|show|present|report|reveal|any|known?)\\b)",
 )
 HEDGE = any_of(
-    "possibl[ey] possibility probabl[ey] suspect(?:ed)? suspicion suspicious likely presum(?:ed|ably|ptive) perhaps",
-    "may might could potential(?:ly)? questionable query suggest(?:s|ed|ing|ive)? rule_out r/o",
+    "possibl[ey] possibility probabl[ey] suspect(?:ed)? suspicions? suspicious likely presum(?:ed|ably|ptive) perhaps",
+    "may might could(?=_(?:be|have|cause)) potential(?:ly)? questionable suggest(?:s|ed|ing|ive)? rule_out r/o",
 )
 SEVERITY = any_of(
     "(?:very_)?(?:mild|moderate)(?:_to_|-to-|-)(?:moderate|severe) grade_(?:[1-5]|i{1,3}|iv)",
@@ -53,13 +55,14 @@ FORM = any_of(
 ROUTE = any_of(
     "(?:intra|sub|trans|peri|retro|endo|epi|per|naso)-?\\w*(?:al|ar|ous|ic)(?:ly)? i\\.?[vmt] p\\.?o s\\.?[cq]",
     "(?:oral|topical|nasal|rectal|vaginal|parenteral|enteral|systemic|local|ophthalmic|ocular|buccal)(?:ly)?",
-    "(?:infus|inject|inhal|ingest|instill|nebuli[sz]|aerosol|implant|irrigat)\\w* bolus(?:es)? drip mouth vein",
+    "(?:infus|inject|inhal|ingest|instill|nebuli[sz]|aerosol|implant|irrigat)\\w* bolus(?:es)?",
+    "drip mouth vein enemas? eyes?",
 )
 NO_PARTICULAR_DRUG = any_of(
     "medications? medicines? meds drugs? therap(?:y|ies) treatments? products? concomitant concurrent other",
-    "unspecified unknown no not none any and were was reported provided",
+    "unspecified unknown no not none any the and were was reported provided",
 )
-ROLE_CUES = {
+ROLE_CUES: dict[Role, re.Pattern[str]] = {
     "concomitant": any_of("concomitant(?:ly)? concurrent_(?:med|ther|vacc)\\w+ current_med\\w+ home_med\\w+"),
     "past": any_of(
         "allerg(?:y|ies|ic)_to allergies history_included historical_(?:vaccine|drug)s? past_(?:drug|vacc|med)\\w*",
@@ -75,19 +78,22 @@ ROLE_IN_DOUBT = {
         "discontinued stopped off",
     ),
 }
+GIVEN = any_of("vaccinated received given")
 ALLERGY = any_of("allerg(?:y|ies|ic) hypersensitivity intolerance")
 
 # The edges of a problem's name
 
 FUNCTION_WORDS = (
     "a an the his her my their its this these some any he she i it they patient(?:'s)? pt(?:'s)? subject(?:'s)?",
-    "is are was were be been being am has have had having became becomes? felt feels? got gets? seem(?:s|ed)?",
+    "is are was were be been being am has have had having became becomes? got gets? seem(?:s|ed)?",
     "appear(?:s|ed) looked turned remain(?:s|ed) also still now then of to in on at reportedly",
 )
-FILLER = any_of(*FUNCTION_WORDS)
+FILLER = any_of(*FUNCTION_WORDS, "felt feels?")
 LEAD_IN = any_of(
-    "(?:signs?|symptoms?|evidence|episodes?|bouts?|onset|complain(?:ts?|ed|s|ing)|diagnosis|recurrence)(?=_of\\b)",
-    *(words.replace("felt feels? ", "") for words in FUNCTION_WORDS),
+    "(?:signs?|symptoms?|evidence|episodes?|bouts?|onset|complain(?:ts?|ed|s|ing)|diagnosis|presence)(?=_of\\b)",
+    "(?:recurrence|occurrence|outcomes?)(?=_of\\b) (?:recover|resolv)(?:ed|ing) result(?:ed|ing) begin(?:ning)?",
+    "previous recent younger older unknown(?=_for\\b)",
+    *FUNCTION_WORDS,
     "outcomes? events? experienc(?:ed?|es|ing) develop(?:ed|s|ing)? present(?:ed|s)? report(?:ed|s)? show(?:ed|s)?",
     "reveal(?:ed)? includ(?:ed?|es|ing) noted noticed began started continu(?:ed|es) diagnosed suffer(?:ed|s|ing)",
     "c/o with for from did does do other further more much known new somewhat quite really so little lot lots",
@@ -104,8 +110,9 @@ TAIL = any_of(
     "continu(?:ed|es|ing) subsided ongoing recurred reoccurred occurred started began developed returned",
     "considered reported specified provided confirmed noted observed detected seen found present diagnosed",
     "unknown unspecified medically clinically significant important serious disabi?ling life.threatening",
-    "completely fully slightly gradually again yet not did so severe mild moderate outcome events? with and or for",
-    "sequelae better gone unchanged related",
+    "completely fully slightly gradually again yet not did so severe mild moderate outcome with and or for",
+    "sequelae better gone unchanged related disappeared reappear(?:ed)? lessened stopped settled? felt much very",
+    "intermittently spontaneously incapacitating consistent",
 )
 LIST_SEPARATOR = re.compile(r"[,;:/&()\[\]+.]|and|or|nor|with|w/|then|but", re.IGNORECASE)
 CLAUSE = any_of("which that when while because since after before until if who where due during following lasting x")
@@ -114,22 +121,23 @@ SENTENCE_LIKE = any_of("he she i it they we you him me them patient pt subject w
 
 # What a span says, where that is no new problem
 
-NORMAL = any_of("normal(?:ly)? (?<!as\\s)well good unremarkable stable wnl")
+NORMAL = any_of("(?<!than\\s)normal(?:ly)? (?<!as\\s)well good unremarkable stable wnl")
 HARMLESS = any_of(
-    "fine ok(?:ay)? healthy alert awake oriented clear cta soft supple intact regular rrr afebrile asymptomatic",
+    "fine ok(?:ay)? healthy happi\\w+ correctly alert awake oriented clear cta",
+    "vaccine(?!_\\w) vaccine_live soft supple intact regular rrr afebrile(?!_\\w) asymptomatic",
     "able conscious calm happy playful active pink comfortable appropriate(?:ly)? equal reactive symmetric(?:al)?",
     "pregnan(?:t|cy) deliver(?:y|ed) birth born gestation lmp menstrual_period last_menstruation apgar weigh(?:ed|ing)",
     "\\w+(?:ectomy|otomy|plasty|scopy) surgery transplant section smok(?:ing|er) non-?\\w+ information",
 )
 LOST_FUNCTION = any_of(
-    "(?:(?:could|can|would|will)\\s*not|(?:could|ca|would|wo)n'?t|not_able_to|no_longer)_\\w+",
+    "(?:(?:could|can|would|will)\\s*not|(?:could|ca|would|wo)n'?t|not_able_to|no_longer_(?:able_to|could|can))_\\w+",
     "not_(?:breathing|eating|drinking|feeding|sleeping|responding|responsive|moving|walking|talking|speaking)",
-    "not_feel(?:ing)?_(?:well|good|right) no_(?:appetite|energy|strength|pulse|feeling|speech|eye_contact)",
+    "not_feel(?:ing)?_(?:well|good|right) no_(?:appetite|energy|strength|pulse|feeling|speech|eye_contact|response)",
 )
 NOT_KNOWN = any_of("information unknown unspecified not_(?:reported|provided|specified|available)")
 NOTHING_IN_PARTICULAR = any_of(
     "medical family past history hx pmh concomitant concurrent conditions? medications? symptoms? signs?",
-    "complaints? relevant information problems? issues? findings?",
+    "complaints? relevant information problems? issues? findings? adverse events? clinical",
 )
 ABNORMAL_RESULT = any_of(
     "(?:in|de)creas\\w+ elevat\\w+ reduc\\w+ raised drop\\w* low high positive abnormal\\w* enlarged",
