@@ -1,6 +1,7 @@
 """A real, single-node Apache Kafka that listens on loopback and keeps its data in a temporary folder."""
 
 import base64
+import os
 import shutil
 import socket
 import subprocess
@@ -171,7 +172,8 @@ class Broker:
             raise self.failure("Kafka could not format its storage")
 
     def _launch(self, folder: Path, *arguments: str) -> subprocess.Popen[bytes]:
-        command = [distribution.java(), *JVM_OPTIONS, "-cp", distribution.classpath(), *arguments]
+        classpath = os.pathsep.join(map(str, distribution.jars()))
+        command = [distribution.java(), *JVM_OPTIONS, "-cp", classpath, *arguments]
         with (folder / "kafka.log").open("wb") as log:
             self._process = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         return self._process

@@ -38,23 +38,21 @@ def _major_version(program: str) -> int:
     return int(version[1]) if version else 0
 
 
-def classpath() -> str:
+def jars() -> list[Path]:
     """The jars of the Kafka that KAFKA_HOME names, else those of the pinned release."""
-    if home := os.environ.get("KAFKA_HOME"):
-        jars = sorted(Path(home, "libs").glob("*.jar"))
-        if not any(jar.name.startswith("kafka_") for jar in jars):
-            raise AdestreamError(
-                f"KAFKA_HOME is {home}, but its libs folder holds no Kafka broker; correct or unset it"
-            )
-    else:
-        jars = _pinned_jars()
-    return os.pathsep.join(map(str, jars))
+    if not (home := os.environ.get("KAFKA_HOME")):
+        return fetch(ARTIFACTS)
+    found = sorted(Path(home, "libs").absolute().glob("*.jar"))
+    if not any(jar.name.startswith("kafka_") for jar in found):
+        raise AdestreamError(f"KAFKA_HOME is {home}, but its libs folder holds no Kafka broker; correct or unset it")
+    return found
 
 
 @cache
-def _pinned_jars() -> list[Path]:
+def fetch(artifacts: str) -> list[Path]:
+    """Maven artifacts and all that they need. jgo keeps them, so only the first call uses the network."""
     try:
-        return jgo.build(ARTIFACTS, repositories=maven_mirror(Path.home() / ".m2" / "settings.xml")).all_jars
+        return jgo.build(artifacts, repositories=maven_mirror(Path.home() / ".m2" / "settings.xml")).all_jars
     except (OSError, RuntimeError, ValueError, SyntaxError) as error:
         remedy = "check the network and ~/.m2/settings.xml, or set KAFKA_HOME to an unpacked Kafka 4"
         raise AdestreamError(f"could not fetch Apache Kafka {KAFKA_VERSION} ({error}); {remedy}") from None

@@ -1,0 +1,3 @@
+apiVersion: 1
+providers:
+  - { name: adestream, type: file, options: { path: /etc/grafana/dashboards } }
