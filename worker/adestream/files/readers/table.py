@@ -13,6 +13,7 @@ HEADER_SEARCH_ROWS = 50
 LONGEST_HEADING = 200
 WIDEST_TITLE = 2  # Cells, as in "Exported" and a date.
 SOURCE_OF_NAME = {str(source): source for source in SOURCES}
+DECORATION = re.compile(r"[^\w,;|\t\0\udc80-\udcff]|_")
 ID_AS_FORMULA = re.compile(r'="(.*)"')  # How exports keep a spreadsheet from dropping leading zeros.
 ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
 
@@ -97,5 +98,5 @@ def _columns(row: Row, headings: Iterable[str]) -> list[int]:
 
 
 def _key(heading: str) -> str:
-    """Two words never join across a delimiter, which would let a wrongly split line pass for a heading."""
-    return re.sub(r"[^\w,;|\t]|_", "", heading).casefold()
+    """Delimiters and undecoded bytes stay, so that no wrongly split or wrongly decoded line passes for a heading."""
+    return DECORATION.sub("", heading).casefold()
