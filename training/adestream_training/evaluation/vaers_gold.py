@@ -1,0 +1,53 @@
+"""What VAERS's labels can fairly be taken to mean. Apart from the cleaning, so that tuning that cannot bend this."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from adestream_training.corpora.vaers_cases import VaersCase
+from adestream_training.corpora.vaers_reports import Annotation
+from adestream_training.corpora.wordings import any_of
+
+Meaning = Literal["happened", "denied_or_past", "unclear", "drug", "unclear_drug"]
+
+PROBLEM_LABELS = ("SYM", "sDx", "pDx")
+DENIAL = any_of("denied denies no without")
+DENIED_NORMAL_OR_UNKNOWN = any_of(
+    "denied denies deny negative never no none not without \\w*n't\\w*",
+    "good normal stable unknown unremarkable well",
+)
+MEDICALLY_IMPORTANT = any_of(
+    "\\w*(?:anaphyla|convulsion|guillain|myocarditis|seizure|stevens)\\w*",
+    "\\w*(?:important_medical|medically_important|medically_significant)\\w* omic",
+)
+# Today's term, and what coders of the early 2000s wrote for the same wording.
+FORMER_NAMES = {
+    "generalised tonic-clonic seizure": "grand mal convulsion",
+    "injection site swelling": "injection site oedema",
+    "oropharyngeal pain": "pharyngolaryngeal pain",
+    "peripheral swelling": "oedema peripheral",
+    "seizure": "convulsion",
+    "swelling": "oedema",
+    "swelling face": "face oedema",
+}
+CURRENT_NAMES = {former: current for current, former in FORMER_NAMES.items()}
+# The older years use these too differently from today for any renaming to mend.
+UNSCORED_TERMS = frozenset({"skin ulcer", "varicella", "viral infection"})
+
+
+def meaning(annotation: Annotation) -> Meaning:
+    """The corpus also marks normal findings, tests and remarks. Those are unclear: neither right nor wrong."""
+    label, hazy = annotation.label, DENIED_NORMAL_OR_UNKNOWN.search(annotation.meant)
+    if label in ("Tx", "VAX"):
+        return "unclear_drug" if hazy else "drug"
+    if label in ("FHx", "MHx") or (label in PROBLEM_LABELS and DENIAL.match(annotation.meant)):
+        return "denied_or_past"
+    return "happened" if label in (*PROBLEM_LABELS, "CoD") and not hazy else "unclear"
+
+
+def comparable(terms: Iterable[str]) -> set[str]:
+    return {CURRENT_NAMES.get(term, term) for term in map(str.lower, terms)} - UNSCORED_TERMS
+
+
+def seriousness_is_known(case: VaersCase) -> bool:
+    """The form has no box for "other medically important", so a seizure with no box ticked is no negative."""
+    return case.serious or not any(map(MEDICALLY_IMPORTANT.search, (case.text, *case.terms)))
