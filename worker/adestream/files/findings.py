@@ -98,6 +98,11 @@ def distinct(texts: Iterable[str]) -> list[str]:
     return list(first.values())
 
 
+def other_wordings(item: Finding | Drug) -> list[str]:
+    """How the narrative puts it, where that is not its name."""
+    return distinct([item.name, *(mention.text for mention in item.mentions)])[1:]
+
+
 def verdict(record: Record) -> str:
     """The one label that triage needs. A text that could not be read is never called free of events."""
     if record.case and record.case.serious.present:

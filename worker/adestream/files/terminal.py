@@ -5,7 +5,17 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from adestream.files.findings import DRUG_DETAILS, Drug, Finding, case_facts, distinct, drug_details, findings, verdict
+from adestream.files.findings import (
+    DRUG_DETAILS,
+    Drug,
+    Finding,
+    case_facts,
+    distinct,
+    drug_details,
+    findings,
+    other_wordings,
+    verdict,
+)
 from adestream.files.printable import printable
 from adestream.records import Entity, Narrative, Record
 
@@ -50,8 +60,7 @@ def _text(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def _line(name: str, style: str, mentions: list[Entity], notes: list[str]) -> Text:
-    written = [text for text in distinct(mention.text for mention in mentions) if text.lower() != name.lower()]
+def _line(name: str, style: str, written: list[str], notes: list[str]) -> Text:
     aside = f" ({', '.join(written)})" if written else ""
     return Text.assemble(_text(name, style), _text(aside, "dim"), _text(f"  {', '.join(notes)}" if notes else ""))
 
@@ -60,11 +69,11 @@ def _reaction(reaction: Finding) -> Text:
     notes = reaction.severities + ([] if reaction.assertion == "present" else [reaction.assertion])
     if reaction.links:
         notes.append("linked to " + ", ".join(distinct(drug.name for drug in reaction.links)))
-    return _line(reaction.name, EVENT, reaction.mentions, notes)
+    return _line(reaction.name, EVENT, other_wordings(reaction), notes)
 
 
 def _drug(drug: Drug) -> Text:
-    return _line(drug.name, DRUG, drug.mentions, ([drug.role] if drug.role else []) + drug_details(drug))
+    return _line(drug.name, DRUG, other_wordings(drug), ([drug.role] if drug.role else []) + drug_details(drug))
 
 
 def _not_counted(event: Entity) -> Text:

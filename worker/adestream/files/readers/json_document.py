@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from io import BufferedReader
-from itertools import chain
+from itertools import chain, islice
 
 from adestream.errors import BadNarrativeError
 from adestream.files.readers.base import MAX_ENTRY_CHARACTERS, Item, ReadOptions, UnreadableFileError, lines_of
@@ -37,7 +37,8 @@ def _entries(pieces: Iterator[str], name: str) -> Iterator[tuple[int, str]]:
     """Each entry's text and first line. Only brackets are followed here, so one bad entry spares the next."""
     buffer, line, scanned, depth, in_array = "", 1, 0, 0, False
     for piece in pieces:
-        buffer += piece
+        # A long string is scanned from its start each time, so read as much again as is held.
+        buffer += piece + "".join(islice(pieces, len(buffer) // READ_BYTES))
         start, resume = 0, len(buffer)
         for token in TOKEN.finditer(buffer, scanned):
             mark = token[0]

@@ -50,7 +50,7 @@ class Table:
             raise UnreadableFileError(place, cause)
         texts, ids = _text_columns(header, options), _id_columns(header, options)
         if len(texts) > 1:
-            names = " and ".join(repr(header[column].strip()) for column in texts)
+            names = " and ".join(repr(header[column].strip()) for column in texts[:2])
             remedy = "choose with --text-field" if len({header[column] for column in texts}) > 1 else "rename one"
             raise UnreadableFileError(place, f"columns {names} could each hold the narrative; {remedy}")
         if options.id_field and not ids:

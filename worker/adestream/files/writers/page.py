@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from adestream.files.findings import case_facts, distinct, drug_details, findings, verdict
+from adestream.files.findings import case_facts, drug_details, findings, other_wordings, verdict
 from adestream.files.writers import Results
 from adestream.files.writers.highlights import highlighted
 
@@ -57,7 +57,7 @@ def _macros() -> Any:
     environment = Environment(
         loader=FileSystemLoader(PARTS), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.globals.update(case_facts=case_facts, distinct=distinct, drug_details=drug_details)
+    environment.globals.update(case_facts=case_facts, drug_details=drug_details, other_wordings=other_wordings)
     return environment.get_template("page.html.jinja").module
 
 
