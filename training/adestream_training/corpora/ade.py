@@ -7,9 +7,10 @@ from pathlib import Path
 from adestream.records import Span
 from adestream_training.corpora.documents import Document, Mention, Split, split_of
 from adestream_training.corpora.labelling import add_link, add_mention
-from adestream_training.corpora.sources import locate
+from adestream_training.corpora.sources import locate, reading
 
 
+@reading("ade-corpus-v2")
 def read(data: Path, split: Split) -> list[Document]:
     """The corpus's own labels, one document a distinct sentence, with the id PUBMED_ID/NUMBER.
 

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from adestream_training.corpora.documents import Document, Mention, Split, split_of
 from adestream_training.corpora.labelling import add_link, add_mention, sentence_around
-from adestream_training.corpora.sources import CORPORA, locate
+from adestream_training.corpora.sources import CORPORA, locate, reading
 
 TYPES = {"Chemical": "drug", "Disease": "problem"}
 
 
+@reading("bc5cdr")
 def read(data: Path, split: Split) -> list[Document]:
     """One document an abstract, under our splits. A `problem` is any disease, whatever caused it."""
     folder = locate(data, "bc5cdr")

@@ -21,7 +21,7 @@ from adestream_training.corpora.medication import (
     split_administration,
     split_dose,
 )
-from adestream_training.corpora.sources import locate
+from adestream_training.corpora.sources import locate, reading
 from adestream_training.corpora.wordings import NEGATION, OTHER_TIME_OR_PERSON, RELATIVE
 
 POLARITIES: dict[str, Assertion] = {
@@ -42,6 +42,7 @@ class Annotation:
     modifies: list[str] = field(default_factory=list)
 
 
+@reading("maccrobat")
 def read(data: Path, split: Split) -> list[Document]:
     """One document a case report. A `problem` is any sign, symptom or disease, whatever caused it."""
     paths = sorted(locate(data, "maccrobat").glob("*.txt"))

@@ -8,7 +8,7 @@ from typing import Any
 from adestream.records import Assertion, Role, Span
 from adestream_training.corpora.documents import Document, Mention, Split, split_of
 from adestream_training.corpora.labelling import add_link, add_mention, words_at
-from adestream_training.corpora.sources import CORPORA, locate
+from adestream_training.corpora.sources import CORPORA, locate, reading
 from adestream_training.corpora.wordings import HEDGE, NEGATION_CUE
 
 ATTRIBUTES = {"Disorder": "reason", "Dosage": "dosage", "Route": "route", "Freq": "frequency", "Duration": "duration"}
@@ -17,6 +17,7 @@ NEAR_CHARACTERS = 25
 Node = dict[str, Any]
 
 
+@reading("phee")
 def read(data: Path, split: Split) -> list[Document]:
     """The corpus's own labels, under our splits and with the id PUBMED_ID/NUMBER.
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from defusedxml import ElementTree
 
 from adestream_training.corpora import ade, bc5cdr, maccrobat, tac, vaers_cases
-from adestream_training.corpora.sources import locate, require
+from adestream_training.corpora.sources import locate, reading, require
 
 NEEDS = ("medquad", "vaers", "ade-corpus-v2", "bc5cdr", "maccrobat", "tac2017")
 
@@ -22,6 +22,7 @@ def texts(data: Path) -> Iterator[str]:
     return iter(dict.fromkeys(found))
 
 
+@reading("medquad")
 def _medquad(data: Path) -> Iterator[str]:
     answers = {}
     with tarfile.open(locate(data, "medquad") / "MedQuAD.tar.gz") as archive:

@@ -1,8 +1,14 @@
 """The public corpora: where each lies in a data folder, where to get it, and on what terms."""
 
-from collections.abc import Iterable
+import csv
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tarfile import TarError
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
 
 from adestream.errors import AdestreamError
 
@@ -21,6 +27,9 @@ class Corpus:
 
 UNCONFIRMED = " (not confirmed with the publisher)"
 GOVERNMENT_WORK = "US government work" + UNCONFIRMED
+
+# What parsers raise on a file that is cut short or of another kind.
+DAMAGE = (BadZipFile, EOFError, LookupError, OSError, ParseError, TarError, ValueError, csv.Error, zlib.error)
 
 CORPORA = {
     "ade-corpus-v2": Corpus(
@@ -131,3 +140,15 @@ def locate(data: Path, name: str) -> Path:
     """The folder of a corpus whose files are all there."""
     require(data, [name])
     return data / name
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Decorates a reader, so that a damaged download is named with its source."""
+    try:
+        yield
+    except DAMAGE as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise AdestreamError(
+            f"cannot read the corpus {name} ({cause}); get it again from {CORPORA[name].origin}"
+        ) from error

@@ -9,7 +9,7 @@ from defusedxml import ElementTree
 
 from adestream.records import Assertion
 from adestream_training.corpora.documents import Document, Link, Mention, Split, split_of
-from adestream_training.corpora.sources import locate
+from adestream_training.corpora.sources import locate, reading
 
 TYPES = {
     "AdverseReaction": "adverse_event",
@@ -38,11 +38,13 @@ class LabelTerms:
     reactions: dict[str, tuple[Coding, ...]]
 
 
+@reading("tac2017")
 def read(data: Path, split: Split) -> list[Document]:
     """One document a section, with the id LABEL/SECTION."""
     return [_document(name, root, section) for name, root in _labels(data, split) for section in root.iter("Section")]
 
 
+@reading("tac2017")
 def read_terms(data: Path, split: Split) -> list[LabelTerms]:
     return [
         LabelTerms(name, {reaction.attrib["str"].lower(): _codings(reaction) for reaction in root.iter("Reaction")})

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 from adestream.records import Sex
 from adestream_training.corpora.documents import Split, split_of
-from adestream_training.corpora.sources import CORPORA, locate
+from adestream_training.corpora.sources import CORPORA, locate, reading
 
 ENCODING = "cp1252"
 SEXES: dict[str, Sex] = {"F": "female", "M": "male"}
@@ -43,6 +43,7 @@ class VaersCase:
         return self.died or self.life_threatening or in_hospital or self.disabled or self.birth_defect
 
 
+@reading("vaers")
 def read(data: Path, split: Split) -> list[VaersCase]:
     """The reports that have a narrative, oldest year first."""
     archives = sorted(locate(data, "vaers").glob(CORPORA["vaers"].files[0]))

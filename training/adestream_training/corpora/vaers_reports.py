@@ -7,7 +7,7 @@ from pathlib import Path
 
 from adestream.records import Span
 from adestream_training.corpora.documents import Split, split_of
-from adestream_training.corpora.sources import CORPORA, locate
+from adestream_training.corpora.sources import CORPORA, locate, reading
 from adestream_training.corpora.vaers_cases import ENCODING
 
 
@@ -26,6 +26,7 @@ class Report:
     annotations: tuple[Annotation, ...]
 
 
+@reading("vaers-fda")
 def read(data: Path, split: Split) -> list[Report]:
     """The corpus's own labels, less repeated rows."""
     narratives, rows = (_table(locate(data, "vaers-fda") / name) for name in CORPORA["vaers-fda"].files)

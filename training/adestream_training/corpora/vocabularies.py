@@ -9,7 +9,7 @@ from pathlib import Path
 
 import openpyxl
 
-from adestream_training.corpora.sources import locate
+from adestream_training.corpora.sources import locate, reading
 
 OBO_FIELD = re.compile(r"^(id|name|is_a|is_obsolete): (.*?)(?: ! .*)?$", re.MULTILINE)
 OBO_EXACT_SYNONYM = re.compile(r'^synonym: "(.*?)" EXACT (?!obsolete)', re.MULTILINE)
@@ -42,6 +42,7 @@ class Concept:
     synonyms: tuple[str, ...] = ()
 
 
+@reading("drugbank")
 def drugbank(data: Path) -> list[Drug]:
     with (locate(data, "drugbank") / "drugbank vocabulary.csv").open(encoding="utf-8-sig", newline="") as file:
         return [
@@ -50,6 +51,7 @@ def drugbank(data: Path) -> list[Drug]:
         ]
 
 
+@reading("drugs-at-fda")
 def products(data: Path) -> list[Product]:
     """The distinct products of Drugs@FDA. `route` is empty where the file gives none."""
     found = []
@@ -62,6 +64,7 @@ def products(data: Path) -> list[Product]:
     return list(dict.fromkeys(found))
 
 
+@reading("ctcae")
 def ctcae(data: Path) -> list[Concept]:
     """CTCAE's terms, which are MedDRA lowest-level terms, less each organ class's "Other, specify"."""
     with (locate(data, "ctcae") / "CTCAE_v5.0_2017-11-27.xlsx").open("rb") as file:
@@ -70,11 +73,13 @@ def ctcae(data: Path) -> list[Concept]:
     return [Concept(name.strip()) for name in names if name and "Other, specify" not in name]
 
 
+@reading("symp")
 def symp(data: Path) -> list[Concept]:
     text = (locate(data, "symp") / "symp.obo").read_text(encoding="utf-8")
     return [concept for _, _, concept in _obo_terms(text)]
 
 
+@reading("hpo")
 def hpo(data: Path) -> list[Concept]:
     """HPO's abnormalities. Its other branches name modifiers and modes of inheritance, which are no problems."""
     with gzip.open(locate(data, "hpo") / "hp.obo.gz", "rt", encoding="utf-8") as file:
