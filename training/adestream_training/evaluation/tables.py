@@ -69,7 +69,7 @@ def _stated(card: str) -> Iterator[tuple[str, str, str]]:
     for is_table, lines in groupby(map(str.strip, card.splitlines()), key=lambda line: line.startswith("|")):
         if not is_table:
             continue
-        header, *rows = ([cell.strip(" *`") for cell in line.strip("|").split("|")] for line in lines)
+        header, *rows = ([" ".join(cell.split()).strip("*`") for cell in line.strip("|").split("|")] for line in lines)
         for row in (dict(zip(header, cells, strict=False)) for cells in rows):
             if row.keys() >= set(METRIC_HEADER):
                 yield row["Set"], row["Metric"], row["Score"]
