@@ -18,18 +18,10 @@ from kafka.errors import (
 
 from adestream.errors import AdestreamError
 from adestream.streaming.clients import open_client
+from adestream.streaming.remedies import REFUSALS
 from adestream.streaming.settings import Connection
 
 REQUEST_TIMEOUT_MS = 5_000
-
-# What the client's log says of a failed connection, and what the user should do about it.
-REFUSALS = {
-    "CERTIFICATE_VERIFY_FAILED": "has a certificate that is not trusted or not for this host; check --ssl-ca-file",
-    "SaslAuthenticationFailed": "refused the user name or password; check --sasl-username and --sasl-password",
-    "UnsupportedSaslMechanism": "does not offer this SASL mechanism; check --sasl-mechanism",
-    "IllegalSaslState": "does not use SASL on this port; check --security-protocol",
-    "_ALERT_": "refused the TLS handshake; check --ssl-cert-file and --ssl-key-file",
-}
 
 
 class UnreachableError(AdestreamError):
@@ -80,6 +72,12 @@ class Cluster:
         if not config:
             raise UnreachableError(f"the broker cannot describe topic {name} yet; try again")
         return Topic(name, int(config["max.message.bytes"]["value"]), "compact" in config["cleanup.policy"]["value"])
+
+    def holder(self, group: str, instance_id: str) -> str | None:
+        """The id of the group's member that now goes by a static instance id."""
+        with self._answering():
+            members = self._admin.describe_groups([group])[group]["members"]
+        return next((each["member_id"] for each in members if each["group_instance_id"] == instance_id), None)
 
     def answers(self) -> bool:
         try:

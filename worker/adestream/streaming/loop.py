@@ -6,16 +6,18 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kafka import errors
+from kafka.errors import FencedInstanceIdError
 
 from adestream.errors import AdestreamError
 from adestream.extraction.pipeline import Extractor
 from adestream.streaming import logs
+from adestream.streaming.cluster import Cluster
 from adestream.streaming.inbox import Batch, Inbox
 from adestream.streaming.logs import fields
 from adestream.streaming.metrics import Place, Progress
 from adestream.streaming.outbox import Outbox
 from adestream.streaming.processing import Processor
+from adestream.streaming.remedies import kafka_causes, raise_if_lasting
 from adestream.streaming.routes import Routes, check_routes
 from adestream.streaming.settings import Member, WorkerSettings
 
@@ -24,19 +26,6 @@ log = logging.getLogger(__name__)
 RETRY_SECONDS = 0.5
 LAG_SECONDS = 0.5
 
-# Failures that fresh clients would only meet again.
-REMEDIES = {
-    errors.GroupAuthorizationFailedError: "access to group {group} is denied; grant this user READ on it",
-    errors.TransactionalIdAuthorizationFailedError: (
-        "transactions are denied; grant this user WRITE on transactional ids with the prefix {group}-"
-    ),
-    errors.FencedInstanceIdError: "another worker has joined group {group} under this --instance-id; give each its own",
-    errors.InconsistentGroupProtocolError: "group {group} belongs to another program; choose another --group",
-    errors.InvalidSessionTimeoutError: (
-        "the broker does not allow this session time-out; set another with --client-setting session_timeout_ms=N"
-    ),
-}
-
 
 @dataclass
 class Loop:
@@ -44,6 +33,7 @@ class Loop:
     member: Member
     report: Callable[[Progress], None]
     is_stopping: Callable[[], bool]
+    _last_member_id: str = ""
 
     def deliver(self, batch: Batch, processor: Processor, inbox: Inbox, outbox: Outbox) -> Progress:
         """The guarantee: an input's offset is committed only after the broker has acknowledged its answer.
@@ -83,7 +73,7 @@ class Loop:
         self.report(Progress(model=extractor.model))
         while not self.is_stopping():
             try:
-                self._session(extractor, check_routes(settings))
+                self._session(extractor, self._check_cluster())
                 return
             except AdestreamError as error:
                 if first_start:
@@ -91,12 +81,20 @@ class Loop:
                 log.warning("cannot reconnect yet", extra=fields(cause=str(error)))
                 self.report(Progress(place=Place()))
             except Exception as error:
-                if remedy := REMEDIES.get(type(error)):
-                    raise AdestreamError(remedy.format(group=settings.group)) from None
-                log.exception("starting over from the committed offsets")
+                raise_if_lasting(error, settings.group)
+                log.exception("starting over from the committed offsets", extra=fields(causes=kafka_causes(error)))
                 self.report(Progress(reconnects=1, place=Place()))
             first_start = False
             time.sleep(RETRY_SECONDS)
+
+    def _check_cluster(self) -> Routes:
+        with Cluster(self.settings.connection) as cluster:
+            if self.member.instance_id and self._last_member_id:
+                # To rejoin would fence the newcomer, which would do the same to us, and so on without end.
+                holder = cluster.holder(self.settings.group, self.member.instance_id)
+                if holder not in (None, self._last_member_id):
+                    raise FencedInstanceIdError
+            return check_routes(cluster, self.settings)
 
     def _session(self, extractor: Extractor, routes: Routes) -> None:
         settings, member = self.settings, self.member
@@ -107,7 +105,10 @@ class Loop:
             with Inbox(settings.connection, settings.input_topic, settings.group, member.instance_id) as inbox:
                 logs.show_kafka_client(True)
                 log.info("connected", extra=fields(model=extractor.model, delivery=settings.delivery))
-                self._consume(processor, inbox, outbox)
+                try:
+                    self._consume(processor, inbox, outbox)
+                finally:
+                    self._last_member_id = inbox.consumer.group_metadata().member_id
 
     def _consume(self, processor: Processor, inbox: Inbox, outbox: Outbox) -> None:
         generation, lag_due = None, 0.0

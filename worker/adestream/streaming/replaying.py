@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
-from kafka.errors import GroupAuthorizationFailedError, KafkaError, KafkaTimeoutError
+from kafka.errors import KafkaError, KafkaTimeoutError
 
 from adestream.errors import AdestreamError
 from adestream.streaming.clients import open_client
@@ -24,6 +24,7 @@ from adestream.streaming.messages import (
     senders_headers,
 )
 from adestream.streaming.outbox import Outbox
+from adestream.streaming.remedies import raise_if_lasting
 from adestream.streaming.settings import Connection, require_distinct_topics
 
 PATIENCE_MS = 60_000
@@ -58,9 +59,8 @@ def replay(
                 outbox.flush()
                 partition = TopicPartition(dead_letter_topic, step[-1].partition)
                 letters.commit({partition: OffsetAndMetadata(step[-1].offset + 1, "", -1)})
-    except GroupAuthorizationFailedError:
-        raise AdestreamError(f"access to group {group} is denied; grant this user READ on it") from None
     except KafkaError as error:
+        raise_if_lasting(error, group)
         raise AdestreamError(f"the replay broke off ({type(error).__name__}); run it again to go on") from None
     return replayed
 

@@ -16,10 +16,9 @@ class Routes:
     dead_letters: Topic
 
 
-def check_routes(settings: WorkerSettings) -> Routes:
-    with Cluster(settings.connection) as cluster:
-        cluster.require(settings.input_topic, "READ")
-        output, dead_letters = cluster.writable(settings.output_topic), cluster.writable(settings.dead_letter_topic)
+def check_routes(cluster: Cluster, settings: WorkerSettings) -> Routes:
+    cluster.require(settings.input_topic, "READ")
+    output, dead_letters = cluster.writable(settings.output_topic), cluster.writable(settings.dead_letter_topic)
     if dead_letters.compacted:
         raise AdestreamError(
             f"topic {dead_letters.name} is compacted, which would drop dead letters; set its cleanup.policy to delete"

@@ -1,0 +1,46 @@
+"""Kafka's failures that trying again cannot cure, and what the user should do about each."""
+
+import re
+
+from kafka import errors
+
+from adestream.errors import AdestreamError
+
+# By what the client's log says of a failed connection. Each completes "the broker at HOST:PORT".
+REFUSALS = {
+    "CERTIFICATE_VERIFY_FAILED": "has a certificate that is not trusted or not for this host; check --ssl-ca-file",
+    "SaslAuthenticationFailed": "refused the user name or password; check --sasl-username and --sasl-password",
+    "UnsupportedSaslMechanism": "does not offer this SASL mechanism; check --sasl-mechanism",
+    "IllegalSaslState": "does not use SASL on this port; check --security-protocol",
+    "_ALERT_": "refused the TLS handshake; check --ssl-cert-file and --ssl-key-file",
+}
+
+LASTING_FAILURES = {
+    "GroupAuthorizationFailedError": "access to group {group} is denied; grant this user READ on it",
+    "TransactionalIdAuthorizationFailedError": (
+        "transactions are denied; grant this user WRITE on transactional ids with the prefix {group}-"
+    ),
+    "FencedInstanceIdError": "another worker has joined group {group} under this --instance-id; give each its own",
+    "InconsistentGroupProtocolError": "group {group} belongs to another program; choose another --group",
+    "InvalidGroupIdError": "the broker does not accept this group name; choose another --group",
+    "InvalidSessionTimeoutError": (
+        "the broker does not allow this session time-out; set another with --client-setting session_timeout_ms=N"
+    ),
+    "InvalidTransactionTimeoutError": (
+        "the broker does not allow so long a transaction; lower it with --client-setting transaction_timeout_ms=N"
+    ),
+}
+
+
+def kafka_causes(error: Exception) -> list[str]:
+    """The client often reports a broker's error only in the text of a general one. Known names are safe to log."""
+    if not isinstance(error, errors.KafkaError):
+        return []
+    names = re.findall(r"\b\w+Error\b", f"{type(error).__name__} {error}")
+    return [name for name in dict.fromkeys(names) if hasattr(errors, name)]
+
+
+def raise_if_lasting(error: Exception, group: str) -> None:
+    for cause in kafka_causes(error):
+        if remedy := LASTING_FAILURES.get(cause):
+            raise AdestreamError(remedy.format(group=group)) from None
