@@ -1,0 +1,1 @@
+"""Learn to code reactions and drugs. `train.train_coder` is the way in."""

@@ -1,0 +1,116 @@
+"""Put the evidence together as the reaction coder's tables."""
+
+import zlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from adestream.extraction.coding.reactions import ReactionCoder
+from adestream.extraction.coding.tables import NO_TERM, Directions, Entry, RankerWeights, ReactionTables
+from adestream.extraction.coding.wording import keys_as_spelled
+from adestream_training.coding import evidence
+from adestream_training.coding.evidence import Origin, Pair, settle
+from adestream_training.coding.ranker import Trial, fit_weights, try_out
+from adestream_training.coding.reports import FIRST_CURRENT_YEAR, Report, from_reports
+from adestream_training.coding.translation import fit_translations
+from adestream_training.coding.vocabulary import CurrentNames, stem_table
+from adestream_training.coding.word_lists import read_items, read_pairs, read_settings
+from adestream_training.corpora.tac import LabelTerms
+from adestream_training.corpora.vaers_cases import VaersCase
+from adestream_training.corpora.vocabularies import Concept
+
+FOLDS = 5
+MOST_REPORT_QUESTIONS = 5000
+UNFITTED = RankerWeights([], [], 1.0)
+
+
+@dataclass(frozen=True)
+class Material:
+    """`events` holds each case's adverse events. `texts` only show which words and names are in use."""
+
+    labels: Sequence[LabelTerms]
+    cases: Sequence[VaersCase]
+    events: Sequence[Sequence[str]]
+    concepts: Sequence[Concept]
+    texts: Sequence[str]
+
+
+def fit_reactions(material: Material, local_terms: Mapping[str, str], seed: int) -> ReactionTables:
+    cases = sorted(zip(material.cases, material.events, strict=True), key=lambda pair: -pair[0].year)
+    recent = [term for case, _ in cases if case.year >= FIRST_CURRENT_YEAR for term in case.terms]
+    reported = list(dict.fromkeys(term for case, _ in cases for term in case.terms))
+    codings = [coding for label in material.labels for found in label.reactions.values() for coding in found]
+    lexicon = [name for concept in material.concepts for name in (concept.name, *concept.synonyms)]
+    current = CurrentNames([*recent, *(coding.pt for coding in codings), *reported], [*lexicon, *material.texts])
+
+    lexicon += (*reported, *(name for coding in codings for name in (coding.pt, coding.llt or "")))
+    lexicon += (
+        *(phrase for label in material.labels for phrase in label.reactions),
+        *current.renamed,
+        *current.uncoded,
+    )
+    stems = stem_table([*lexicon, *(phrase for _, phrase in read_pairs("lay"))], material.texts)
+
+    pairs = evidence.from_names(dict.fromkeys(map(current, [*reported, *current.uncoded])), stems)
+    pairs += evidence.from_lists(current, stems)
+    pairs += (pair for label in material.labels for pair in evidence.from_label(label, current, stems))
+    pairs += evidence.from_lexicons(material.concepts, pairs, stems)
+
+    coder = ReactionCoder(tabulate(pairs, stems, UNFITTED), {})
+    texts = sorted({text for events in material.events for text in events})
+    key_of = dict(zip(texts, coder.keymaker(texts), strict=True))
+    reports = [
+        Report(case.year, tuple(sorted({key_of[text] for text in events} - {""})), tuple(map(current, case.terms)))
+        for case, events in cases
+    ]
+    pairs += from_reports(reports, settle(pairs, "key"), coder, local_terms)
+
+    trials = [trial for fold in range(FOLDS) for trial in _trials(pairs, reports, stems, local_terms, fold)]
+    return tabulate(pairs, stems, fit_weights(trials, seed))
+
+
+def tabulate(pairs: Sequence[Pair], stems: dict[str, str], weights: RankerWeights) -> ReactionTables:
+    by_key, by_phrase = settle(pairs, "key"), settle((pair for pair in pairs if pair.phrase), "phrase")
+    names = sorted({pair.term for pair in pairs if pair.term})
+    numbers = {name: number for number, name in enumerate(names)}
+    name_keys = dict(zip(names, keys_as_spelled(names, stems), strict=True))
+    uses = Counter(pair.term for pair in by_key.values() if pair.origin not in (Origin.NAME, Origin.LEXICON))
+
+    def entry(pair: Pair, ceiling: float) -> Entry:
+        return (numbers[pair.term], min(evidence.SCORES[pair.origin], ceiling)) if pair.term else (NO_TERM, 0.0)
+
+    phrases = {text: pair for text, pair in by_phrase.items() if pair.origin <= Origin.LABEL}
+    return ReactionTables(
+        names=names,
+        uses=[uses[name] for name in names],
+        phrases={phrase: entry(pair, 1.0) for phrase, pair in sorted(phrases.items())},
+        keys={key: entry(pair, evidence.SCORES[Origin.LABEL]) for key, pair in sorted(by_key.items())},
+        stems=stems,
+        directions=read_settings("directions", Directions),
+        translations=fit_translations([(key, name_keys[pair.term]) for key, pair in by_key.items() if pair.term]),
+        weights=weights,
+    )
+
+
+def _trials(
+    pairs: Sequence[Pair], reports: Sequence[Report], stems: dict[str, str], local_terms: Mapping[str, str], fold: int
+) -> list[Trial]:
+    """Code a fold's wordings with tables that lack them. A label takes its term names with it, as a new one would."""
+
+    def held_out(name: str) -> bool:
+        return zlib.crc32(name.encode()) % FOLDS == fold
+
+    tables = tabulate([pair for pair in pairs if not (pair.label and held_out(pair.label))], stems, UNFITTED)
+    coder = ReactionCoder(tables, {})
+    unseen = settle((pair for pair in pairs if pair.key not in tables.keys), "key")
+    from_labels = [(key, {pair.term or ""}) for key, pair in unseen.items()]
+
+    # Each new wording of the newest reports, once. Older reports' loose terms cannot judge a candidate.
+    loose = set(read_items("loose"))
+    asked: dict[str, set[str]] = {}
+    for report in reports:
+        if report.year >= FIRST_CURRENT_YEAR or loose.isdisjoint(report.terms):
+            terms = {*report.terms, *(term for term, local in local_terms.items() if local in report.terms)}
+            asked |= {key: terms for key in report.keys if held_out(key) and key not in tables.keys}
+    from_cases = list(asked.items())[: MOST_REPORT_QUESTIONS // FOLDS]
+    return [try_out(coder, from_labels, incomplete=False), try_out(coder, from_cases, incomplete=True)]

@@ -1,0 +1,54 @@
+"""Which words are well spelled, what their stems are, and which names are today's preferred terms."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from adestream.extraction.coding.wording import stem, words_of
+from adestream.text.lexicon import Lexicon
+from adestream.text.tokens import tokenize
+from adestream_training.coding.word_lists import NOTHING, read_items, read_pairs
+
+# Reports repeat misspellings, so a word that no lexicon holds must be common to count as one.
+LEAST_USES_OF_A_WORD = 25
+TEXTS_AT_ONCE = 2000
+
+
+def stem_table(lexicon: Iterable[str], texts: Iterable[str]) -> dict[str, str]:
+    """The stems of every word of `lexicon`, and of the common words of `texts`."""
+    uses = Counter(word for text in texts for word in words_of(text))
+    pairs = read_pairs("words")
+    words = {word for word, count in uses.items() if count >= LEAST_USES_OF_A_WORD}
+    words.update(word for phrase in (*lexicon, *(item for _, item in pairs)) for word in words_of(phrase))
+    # Ignored words are taken letter for letter: "bit" is one, and "biting" is not.
+    ignored = {form for word in read_items("words") for form in (word, f"{word}s" if len(word) > 3 else word)}
+    same = {stem(word): " ".join(map(stem, words_of(head))) for head, word in pairs if head != NOTHING}
+    # What a word stands for may hold a word that stands for another.
+    same = {word: " ".join(same.get(part, part) for part in stems.split()) for word, stems in same.items()}
+    return {word: "" if word in ignored else same.get(stem(word), stem(word)) for word in sorted(words)}
+
+
+class CurrentNames:
+    """Turns a term's name in any year's spelling into today's."""
+
+    def __init__(self, coded: Iterable[str], public_text: Iterable[str]) -> None:
+        """`coded` are the names that coders used, newest first. Only names that are here or in `public_text` ship."""
+        self._spellings: dict[str, str] = {}
+        for name in coded:
+            self._spellings.setdefault(name.lower(), name)
+        listed = list(dict.fromkeys(read_items("preferred")))
+        self.uncoded = [listed[number] for number in sorted(_occurring(listed, list(public_text)))]
+        self._spellings = {name.lower(): name for name in self.uncoded} | self._spellings
+        self.renamed = {old.lower(): new for new, old in read_pairs("outdated") if new.lower() in self._spellings}
+        self._spellings |= self.renamed
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._spellings
+
+    def __call__(self, name: str) -> str:
+        return self._spellings.get(name.lower(), name)
+
+
+def _occurring(names: list[str], texts: list[str]) -> set[int]:
+    lexicon = Lexicon.build({name: number for number, name in enumerate(names)})
+    batches = (tokenize(texts[start : start + TEXTS_AT_ONCE]) for start in range(0, len(texts), TEXTS_AT_ONCE))
+    return {number for tokens in batches for number in lexicon.find(tokens).value.tolist()}
