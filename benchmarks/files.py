@@ -1,6 +1,6 @@
 """Time every interface but Kafka on one core: each file format, the Python API, start-up and large inputs. Linux only.
 
-python benchmarks/files.py --data DIR
+pip install psutil xlsxwriter && python benchmarks/files.py --data DIR
 """
 
 import gc

@@ -8,8 +8,8 @@ from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
-from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
 from adestream import Narrative
 
@@ -41,12 +41,11 @@ def _xml(narratives: Narratives, root: str, case: str) -> bytes:
 
 
 def _workbook(path: Path, narratives: Narratives) -> None:
-    """openpyxl writes text inline. Excel shares it in one table, which takes memory that this file will not show."""
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet()
-    for row in [("id", "text"), *_rows(narratives)]:
-        sheet.append(row)
-    workbook.save(path)
+    """Like Excel, and unlike openpyxl, XlsxWriter keeps the text in a shared table."""
+    with Workbook(path, {"strings_to_formulas": False, "strings_to_urls": False}) as workbook:
+        sheet = workbook.add_worksheet()
+        for number, row in enumerate([("id", "text"), *_rows(narratives)]):
+            sheet.write_row(number, 0, row)
 
 
 def _vaers_zip(path: Path, narratives: Narratives) -> None:

@@ -36,7 +36,7 @@ from stream import NARRATIVES_A_CALL, drain
 ROUNDS = 3
 OURS, CRFSUITE, SPACY, MINILM = "adestream", "CRFsuite", "spaCy NER", "MiniLM-L6, int8 ONNX"
 # Slower systems read the first part of each round's narratives, so that each takes a few seconds.
-SHARE_OF_ROUND = {OURS: 1, CRFSUITE: 0.5, SPACY: 0.1, MINILM: 0.05}
+SHARE_OF_ROUND = {OURS: 1, CRFSUITE: 0.5, SPACY: 0.1, MINILM: 0.03}
 QUIX_SHARE = 0.1
 PLOT = Path(__file__).parents[1] / "docs/images/accuracy-speed.png"
 

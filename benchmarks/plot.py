@@ -1,6 +1,7 @@
 """The picture of accuracy against speed."""
 
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
@@ -16,7 +17,7 @@ def draw(path: Path, speeds: dict[str, float], scores: dict[str, float]) -> None
         colour = OURS if name == "adestream" else PEER
         if name in scores:
             axes.scatter(speed, scores[name], s=110, color=colour, zorder=3)
-            label = {"xy": (speed, scores[name]), "textcoords": "offset points", "ha": "center"}
+            label: dict[str, Any] = {"xy": (speed, scores[name]), "textcoords": "offset points", "ha": "center"}
             axes.annotate(name, xytext=(0, 11), color=OURS if colour == OURS else INK, weight="bold", **label)
             axes.annotate(f"F1 {scores[name]:.3f}\n{speed:,.0f} a second", xytext=(0, -30), size=9, color=INK, **label)
         else:
@@ -25,7 +26,9 @@ def draw(path: Path, speeds: dict[str, float], scores: dict[str, float]) -> None
             axes.annotate(text, (speed, 0.04), (6, 0), ("data", "axes fraction"), "offset points", size=9, color=INK)
     axes.set_xscale("log")
     axes.set_xlim(min(speeds.values()) / 1.6, max(speeds.values()) * 2)
-    axes.set_ylim(min(scores.values()) - 0.06, max(scores.values()) + 0.04)
+    lowest, highest = min(scores.values()), max(scores.values())
+    margin = max(0.05, (highest - lowest) / 2)
+    axes.set_ylim(lowest - margin, highest + margin)
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.xaxis.set_minor_formatter(NullFormatter())

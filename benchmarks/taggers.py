@@ -7,10 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-import pycrfsuite
+import pycrfsuite  # type: ignore[import-untyped]
 import spacy
 from huggingface_hub import hf_hub_download
+from spacy.language import Language
 from spacy.training import Example
+from thinc.api import fix_random_seed
 from tokenizers import Tokenizer
 
 from adestream.records import Span
@@ -22,7 +24,7 @@ Tagger = Callable[[Sequence[str]], list[set[tuple[Span, ...]]]]
 EVENT = "adverse_event"
 WORD = re.compile(r"\w+|\S")
 SPACY_EPOCHS = 15
-MINILM, MINILM_WINDOW = "Xenova/all-MiniLM-L6-v2", 256
+MINILM, MINILM_WINDOW = "Xenova/all-MiniLM-L6-v2", 128
 
 
 def event_f1(tagger: Tagger, documents: Sequence[Document]) -> float:
@@ -86,7 +88,7 @@ def crfsuite(path: Path, train: Iterable[Document]) -> Tagger:
     return lambda texts: list(map(events, texts))
 
 
-def _spacy_tagger(nlp: spacy.Language) -> Tagger:
+def _spacy_tagger(nlp: Language) -> Tagger:
     return lambda texts: [
         {((entity.start_char, entity.end_char),) for entity in doc.ents if entity.label_ == EVENT}
         for doc in nlp.pipe(texts, batch_size=32)
@@ -96,21 +98,21 @@ def _spacy_tagger(nlp: spacy.Language) -> Tagger:
 def spacy_ner(path: Path, train: Iterable[Document], dev: Sequence[Document]) -> Tagger:
     """The default network, at the epoch that is best on `dev`."""
     if not path.exists():
-        spacy.util.fix_random_seed(0)
+        fix_random_seed(0)
         nlp = spacy.blank("en")
         nlp.add_pipe("ner")
         examples = []
         for document in train:
             marked = nlp.make_doc(document.text)
             spans = (marked.char_span(*mention, alignment_mode="expand") for mention in _flat_mentions(document))
-            marked.ents = spacy.util.filter_spans(spans)
+            marked.ents = spacy.util.filter_spans(filter(None, spans))
             examples.append(Example(nlp.make_doc(document.text), marked))
         optimizer = nlp.initialize(lambda: examples)
         best_f1, best_weights = -1.0, b""
         for _ in range(SPACY_EPOCHS):
             random.shuffle(examples)
-            for batch in spacy.util.minibatch(examples, 32):
-                nlp.update(batch, drop=0.2, sgd=optimizer)
+            for first in range(0, len(examples), 32):
+                nlp.update(examples[first : first + 32], drop=0.2, sgd=optimizer)
             if (f1 := event_f1(_spacy_tagger(nlp), dev)) > best_f1:
                 best_f1, best_weights = f1, nlp.to_bytes()
         nlp.from_bytes(best_weights).to_disk(path)

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from adestream import AdestreamError
 from adestream.files.inputs import Inputs
@@ -148,6 +149,19 @@ def test_a_workbook_reads_every_sheet_of_narratives_as_it_is_shown(read):
     assert cover.startswith("a.xlsx, sheet 'Cover': passed over")
     assert error.startswith("a.xlsx, sheet 'March', row 6: ")
     assert read("a.xlsx", sheet="April") == (CASES[1:], [])
+
+
+def test_a_workbook_with_shared_strings_as_excel_writes_them(read):
+    with zipfile.ZipFile(io.BytesIO(saved(workbook(Sheet=[[0, 1], [2, 3], [4, 3]])))) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    parts["xl/worksheets/sheet1.xml"] = parts["xl/worksheets/sheet1.xml"].replace('t="n"', 't="s"')
+    if SHARED_STRINGS not in parts["[Content_Types].xml"]:
+        listing = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
+        parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace("</Types>", listing)
+    mixed = "<r><rPr><b/></rPr><t>39 °C</t></r><r><t> rash</t></r><rPh><t>phonetic guide</t></rPh>"
+    items = "".join(f"<si>{item}</si>" for item in ("<t>id</t>", "<t>text</t>", "<t>007</t>", mixed, "<t>é</t>"))
+    parts["xl/sharedStrings.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}">{items}</sst>'
+    assert read("a.xlsx", zipped(parts)) == ([("007", "39 °C rash"), ("é", "39 °C rash")], [])
 
 
 def test_a_vaers_zip_is_windows_1252(read):

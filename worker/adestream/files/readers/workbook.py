@@ -5,13 +5,14 @@ import warnings
 from collections.abc import Iterator
 from io import BufferedReader
 from itertools import chain, count, islice
+from tempfile import TemporaryFile
 from typing import Any
 
-from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
 from adestream.errors import AdestreamError
 from adestream.files.readers.base import Item, ReadOptions, Rejection, Remark, UnreadableFileError
+from adestream.files.readers.shared_strings import worksheets
 from adestream.files.readers.table import HEADER_SEARCH_ROWS, Table, header_rank, is_blank, no_header
 
 ZERO_PADDED = re.compile(r"0+")
@@ -23,8 +24,8 @@ def read(file: BufferedReader, name: str, options: ReadOptions) -> Iterator[Item
     # openpyxl warns of styles that it drops, and some of its warnings quote a cell.
     warnings.filterwarnings("ignore", module="openpyxl")
     try:
-        workbook = load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        yield from _read_sheets(workbook.worksheets, name, options)
+        with TemporaryFile() as spool:
+            yield from _read_sheets(worksheets(file, spool), name, options)
     except AdestreamError:
         raise
     except Exception:  # Damage shows as almost any exception, whose message may quote a cell.
