@@ -2,6 +2,7 @@
 
 from hypothesis import given
 from hypothesis import strategies as st
+from kafka.record.default_records import DefaultRecordBatchBuilder
 
 from adestream.streaming.cluster import Topic
 from adestream.streaming.inbox import BATCH_BYTES, STEP_MESSAGES, Inbox, _bounded
@@ -47,3 +48,13 @@ def test_batches_keep_every_message_in_order_within_the_bound(messages):
     for batch in batches:
         sizes = [len(message.value) for message in batch]
         assert sum(sizes) <= BATCH_BYTES or sum(sizes) == max(sizes)
+
+
+PAYLOADS = st.sampled_from([0, 1, 63, 64, 8_191, 8_192, 2**20, 2**27]).map(range)  # Where a length needs a byte more.
+
+
+@given(st.none() | PAYLOADS, PAYLOADS, st.lists(st.tuples(st.text(), PAYLOADS)))
+def test_a_messages_size_is_never_below_the_clients_own_count(key, value, headers):
+    size = Outgoing(Topic("any", 0, compacted=False), key, value, headers).size
+
+    assert 0 <= size - DefaultRecordBatchBuilder.estimate_size_in_bytes(key, value, headers) <= 15 + 10 * len(headers)

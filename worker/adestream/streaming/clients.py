@@ -12,7 +12,7 @@ from kafka.net.compat import KafkaNetClient
 from adestream.errors import AdestreamError
 from adestream.streaming.settings import Connection
 
-KIB, MIB = 2**10, 2**20
+MIB = 2**20
 
 TUNING = {
     "client_id": "adestream",
@@ -25,7 +25,7 @@ TUNING = {
     "session_timeout_ms": 10_000,
     "heartbeat_interval_ms": 1_000,
     # Producer. Every batch ends in a flush, so lingering fills requests and delays nothing.
-    "batch_size": 256 * KIB,
+    "batch_size": MIB,
     "linger_ms": 1_000,
     "transaction_timeout_ms": 20_000,
 }

@@ -69,7 +69,9 @@ class Loop:
             serious_threshold=settings.serious_threshold,
             summary_sentences=settings.summary_sentences,
         )
-        gc.freeze()  # The model's objects never die, so the collector need not walk them.
+        # The model's objects never die, and a batch's die together: the collector need walk neither.
+        gc.freeze()
+        gc.set_threshold(200_000)
         self.report(Progress(model=extractor.model))
         while not self.is_stopping():
             try:

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from kafka.record.default_records import DefaultRecordBatchBuilder
-
 from adestream.streaming.cluster import Topic
 
 SOURCE_HEADER = "adestream-source"
 ERROR_HEADER = "adestream-error"
 OMITTED_HEADER = "adestream-omitted"
 REPLAY_HEADER = "adestream-replay-of"
+REPLACED_HEADERS = (SOURCE_HEADER, ERROR_HEADER, OMITTED_HEADER)
+
+# The most that Kafka's record format adds to a message that travels alone, and to each of its headers.
+FRAMING_BYTES = 97
+HEADER_FRAMING_BYTES = 10
 
 Headers = list[tuple[str, bytes]]
 
@@ -38,7 +41,9 @@ class Outgoing(NamedTuple):
     @property
     def size(self) -> int:
         """At most this many bytes count against the topic's limit."""
-        size: int = DefaultRecordBatchBuilder.estimate_size_in_bytes(self.key, self.value, self.headers)
+        size = FRAMING_BYTES + len(self.key or b"") + len(self.value)
+        for name, value in self.headers:
+            size += HEADER_FRAMING_BYTES + len(name.encode()) + len(value)
         return size
 
     @property
@@ -62,8 +67,7 @@ def position(message: Incoming) -> str:
 
 def senders_headers(message: Incoming) -> Headers:
     """The headers to carry over. The client cannot send a null value, so that becomes an empty one."""
-    ours = (SOURCE_HEADER, ERROR_HEADER, OMITTED_HEADER)
-    return [(name, value or b"") for name, value in message.headers if name not in ours]
+    return [(name, value or b"") for name, value in message.headers if name not in REPLACED_HEADERS]
 
 
 def record(message: Incoming, encoded: bytes, topic: Topic) -> Outgoing:
