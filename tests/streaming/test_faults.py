@@ -7,6 +7,8 @@ import psutil
 import pytest
 
 from adestream.local.broker import Broker
+from adestream.streaming.inbox import ExpelledError, Inbox
+from adestream.streaming.settings import Connection
 from streaming.harness import DELIVERIES, FAULTY, SHORT_SESSIONS, message, wait_for
 
 LAST_STAGES = {"at-least-once": ["committed"], "exactly-once": ["offsets-sent", "transaction-committed"]}
@@ -71,6 +73,17 @@ def test_a_paused_worker_wakes_to_find_its_partitions_gone(stream, delivery, sta
         sleeper.wait_for_work()
 
     stream.audit(delivery)
+
+
+def test_an_expelled_consumer_hands_out_nothing_more(stream):
+    impatient = Connection(stream.broker.address, client_settings={"max_poll_interval_ms": 4000})
+    with Inbox(impatient, stream.input, stream.group) as inbox:
+        stream.send([message(1)])
+        wait_for(inbox.take, "a batch")
+        wait_for(lambda: inbox.generation is None, "the poll interval to pass")
+
+        with pytest.raises(ExpelledError):
+            inbox.take()
 
 
 def test_scaling_from_one_to_three_and_back(stream_on, broker, delivery):

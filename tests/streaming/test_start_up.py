@@ -30,6 +30,10 @@ def test_a_missing_topic(stream, processes):
         assert "absent" not in admin.list_topics()
 
 
+def test_a_folder_that_is_no_bundle(stream, tmp_path):
+    assert "manifest.json" in stream.worker("--model", tmp_path).complaint()
+
+
 def test_an_unreachable_broker(stream, closed_address):
     worker = stream.worker("--bootstrap-servers", closed_address, "--connect-timeout", 1)
 
@@ -59,13 +63,14 @@ def test_a_dead_letter_topic_that_would_lose_letters(stream_on, broker, config, 
 @pytest.mark.parametrize(
     ("options", "remedy"),
     [
+        (["--text-field", "id"], "must differ"),
         (["--input-topic", "no spaces"], "not a valid topic name"),
         (["--client-setting", "session.timeout.ms=100", "--client-setting", "heartbeat.interval.ms=10"], "time-out"),
         (["--client-setting", "compression_type=rar"], "refuses its settings"),
         (["--client-setting", "transaction_timeout_ms=99999999", "--delivery", "exactly-once"], "transaction"),
     ],
 )
-def test_a_setting_that_the_client_or_broker_refuses(stream, options, remedy):
+def test_a_setting_that_cannot_work(stream, options, remedy):
     assert remedy in stream.worker(*options).complaint()
 
 
@@ -74,7 +79,6 @@ def test_a_setting_that_the_client_or_broker_refuses(stream, options, remedy):
     [
         (["--output-topic", "narratives"], "topic narratives has two roles"),
         (["--dead-letter-topic", "narratives"], "topic narratives has two roles"),
-        (["--text-field", "id"], "must differ"),
         (["--sasl-username", "alice"], "--sasl-password"),
         (["--sasl-username", "a", "--sasl-password", SECRET, "--security-protocol", "SSL"], "would not use it"),
         (["--ssl-ca-file", __file__, "--security-protocol", "PLAINTEXT"], "would not use TLS"),

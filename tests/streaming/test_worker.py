@@ -92,7 +92,7 @@ def test_bad_input_goes_to_the_dead_letters_alone_and_no_text_leaks(stream, deli
 
 def test_a_missing_id_is_the_key_or_else_the_position(stream):
     unnamed = b'{"SYMPTOM_TEXT": "fever"}'
-    named = {"key": b"k", "value": b'{"VAERS_ID": 17, "SYMPTOM_TEXT": "fever"}'}
+    named = {"key": b"k", "value": b'\xef\xbb\xbf{"VAERS_ID": 17, "SYMPTOM_TEXT": "fever"}'}
     stream.send([named, {"key": b"key-1", "value": unnamed}, {"key": b"\xff\x01", "value": unnamed}, unnamed])
     stream.worker("--text-field", "SYMPTOM_TEXT", ADESTREAM_ID_FIELD="VAERS_ID")
 

@@ -53,7 +53,7 @@ class Outbox:
 
     def flush(self) -> None:
         """Wait for the broker's acknowledgements. The client's own `flush` returns normally after a failure."""
-        self.producer.flush()
+        self.producer.flush(self.producer.config["delivery_timeout_ms"] / 1000)
         for future in self._futures:
             future.get()
         self._futures.clear()

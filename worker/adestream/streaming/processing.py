@@ -1,7 +1,6 @@
 """Give every message its one answer: a record or a dead letter. Tombstones get none."""
 
 import logging
-from codecs import BOM_UTF8
 from collections.abc import Sequence
 
 import msgspec
@@ -54,7 +53,7 @@ class Processor:
         except UnicodeDecodeError:
             raise BadNarrativeError("invalid_utf8", "the input is not UTF-8") from None
         if self._is_json:
-            return self._decode_json(value.removeprefix(BOM_UTF8), fallback_id)
+            return self._decode_json(text.removeprefix("\ufeff"), fallback_id)
         return check(Narrative(text, fallback_id, self._source))
 
     def _extract(self, narratives: list[Narrative], progress: Progress) -> list[bytes | None]:

@@ -19,6 +19,9 @@ from adestream.streaming.settings import Member, WorkerSettings
 
 log = logging.getLogger(__name__)
 
+# Added to the stuck time-out until a loop has loaded its model.
+LOADING_SECONDS = 60.0
+
 # A loop tells of its progress or, at the end, of a failure that the user must mend.
 News = Progress | str
 
@@ -28,7 +31,7 @@ class Runner(ABC):
 
     def __init__(self, monitor: Monitor, pid: int, job: Callable[[], None]) -> None:
         self._monitor = monitor
-        self.standing = Standing(pid)
+        self.standing = Standing(pid, silent_seconds=-LOADING_SECONDS)
         self.failure: str | None = None
         self.started = time.monotonic()
         self.thread = Thread(target=job, daemon=True)

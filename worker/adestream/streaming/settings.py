@@ -86,8 +86,6 @@ class WorkerSettings:
 
     def __post_init__(self) -> None:
         require_distinct_topics(self.input_topic, self.output_topic, self.dead_letter_topic)
-        if len({self.text_field, self.id_field, "source", "meta"}) < 4:
-            raise AdestreamError("--text-field and --id-field must differ from each other, from source and from meta")
 
     def member(self, slot: int) -> "Member":
         """Names for one of the processes. Its replacement reuses them, which at once fences what it left behind."""
