@@ -13,6 +13,9 @@ ATTRIBUTES = ("strength", "dosage", "form", "route", "frequency", "duration")
 MODIFIERS = ("severity", "negation", "factor", "drug_class", "animal")
 KINDS = ("drug", "adverse_event", "reason", *ATTRIBUTES, *MODIFIERS)
 DRUG, ADVERSE_EVENT, REASON = range(3)
+DOUBTS = ("factor", "drug_class", "animal")
+RELATION_OF_KIND = {kind: kind for kind in KINDS} | {"negation": "negated"} | dict.fromkeys(DOUBTS, "hypothetical")
+"""A relation's name, by its tail's kind."""
 
 ASSERTIONS: tuple[Assertion, ...] = get_args(Assertion)
 PRESENT, POSSIBLE, NEGATED, HYPOTHETICAL, HISTORICAL, FAMILY = range(len(ASSERTIONS))

@@ -1,0 +1,1 @@
+"""The PyTorch models. Nothing else in training needs PyTorch."""

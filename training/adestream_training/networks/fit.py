@@ -1,0 +1,101 @@
+"""Train the network on all corpora at once."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from adestream.extraction.heads import lay_out
+from adestream.text.arrays import Floats
+from adestream_training.networks.batches import BATCH_TOKENS, Batch, Sampler
+from adestream_training.networks.trunk import FILTERS, Embedding, Trunk
+from adestream_training.tagging.targets import ATTRIBUTED, HEADS
+
+COLUMNS = lay_out(HEADS)
+_COLUMN_COUNT = max(columns.stop for columns in COLUMNS.values())
+_LEARNING_RATE = 4e-3
+_TABLE_LEARNING_RATE = 4e-3
+_WARM_UP = 0.03
+# Against a tag's weight of 1. The heads with the least data, or with one label a sentence, count for more.
+_HEAD_WEIGHTS = {"literature": 2.0, "label": 1.5, "reason": 2.0, "attribute": 1.5, "modifier": 1.5, "problem": 0.5}
+_LITERATURE_SENTENCE_WEIGHT, _OTHER_SENTENCE_WEIGHT = 2.0, 0.5
+
+
+class Model(nn.Module):
+    head_of_column: Tensor
+    head_weights: Tensor
+
+    def __init__(self, vectors: Floats, width: int, dropout: float) -> None:
+        super().__init__()
+        self.embedding = Embedding(torch.from_numpy(vectors), width)
+        self.trunk = Trunk(width, _COLUMN_COUNT, dropout)
+        self.sentence = nn.Linear(FILTERS + ATTRIBUTED.class_count - 1, 1)
+        nn.init.constant_(self.trunk.margins.bias, -3.0)
+        head_of_column = torch.zeros(_COLUMN_COUNT, len(HEADS))
+        for number, head in enumerate(HEADS):
+            head_of_column[COLUMNS[head.name], number] = 1
+        self.register_buffer("head_of_column", head_of_column)
+        self.register_buffer("head_weights", torch.tensor([_HEAD_WEIGHTS.get(head.name, 1.0) for head in HEADS]))
+
+    def loss(self, batch: Batch) -> Tensor:
+        _, margins, filters = self.trunk(self.embedding(batch.rows, batch.word_rows), batch.windows)
+        margins, filters = margins[1:], filters[1:]
+
+        # The probability of all the allowed classes together, so a head that may say anything loses nothing.
+        odds = margins.clamp(-30, 30).exp()
+        first_allowed, others_allowed = batch.allowed.split([len(HEADS), _COLUMN_COUNT], dim=1)
+        right = first_allowed + (odds * others_allowed) @ self.head_of_column
+        token_loss = (((1 + odds @ self.head_of_column) / right).log() @ self.head_weights).sum()
+
+        filters = torch.cat([filters, margins[:, COLUMNS[ATTRIBUTED.name]]], dim=1)
+        pooled = filters.new_zeros(len(batch.tells_of_event), filters.shape[1]).scatter_reduce(
+            0, batch.sentence_of_token[:, None].expand_as(filters), filters, "amax", include_self=False
+        )
+        weights = torch.where(batch.from_literature, _LITERATURE_SENTENCE_WEIGHT, _OTHER_SENTENCE_WEIGHT)
+        sentence_loss = functional.binary_cross_entropy_with_logits(
+            self.sentence(pooled)[:, 0],
+            batch.tells_of_event.nan_to_num(),
+            weights * ~batch.tells_of_event.isnan(),
+            reduction="sum",
+        )
+        loss: Tensor = (token_loss + sentence_loss) / BATCH_TOKENS
+        return loss
+
+
+def fit_network(
+    samplers: Sequence[Sampler],
+    vectors: Floats,
+    *,
+    width: int,
+    epochs: int,
+    dropout: float,
+    seed: int,
+    on_epoch: Callable[[Model], None],
+) -> Model:
+    """Epochs take the samplers in turn; each holds another roughening of the documents."""
+    torch.manual_seed(seed)
+    torch.set_flush_denormal(True)
+    rng = np.random.default_rng(seed)
+    model = Model(vectors, width, dropout)
+    table = model.embedding.table.weight
+    dense = [parameter for parameter in model.parameters() if parameter is not table]
+    optimizers = (
+        torch.optim.AdamW(dense, _LEARNING_RATE, betas=(0.9, 0.99), weight_decay=0.05, fused=True),
+        torch.optim.SparseAdam([table], _TABLE_LEARNING_RATE, betas=(0.9, 0.99), eps=1e-6),
+    )
+    for epoch in range(epochs):
+        sampler = samplers[epoch % len(samplers)]
+        batches = sampler.epoch(rng)
+        model.train()
+        for step, sentences in enumerate(batches):
+            done = (epoch + (step + 1) / len(batches)) / epochs
+            model.loss(sampler.batch(sentences, rng)).backward()  # type: ignore[no-untyped-call]
+            nn.utils.clip_grad_norm_(dense, 1.0)
+            for optimizer in optimizers:
+                optimizer.param_groups[0]["lr"] = optimizer.defaults["lr"] * min(done / _WARM_UP, 1.001 - done)
+                optimizer.step()
+                optimizer.zero_grad()
+        on_epoch(model.eval())
+    return model

@@ -1,0 +1,1 @@
+"""Training of the tagger, the text classifier and the link classifier."""

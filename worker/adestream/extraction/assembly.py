@@ -1,0 +1,77 @@
+"""The last step: from a batch's flat arrays to each narrative's entities, relations and reactions."""
+
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+from msgspec import UNSET
+
+from adestream.extraction.mentions import ADVERSE_EVENT, ASSERTIONS, DRUG, KINDS, RELATION_OF_KIND, ROLES
+from adestream.extraction.settling import Findings
+from adestream.records import Entity, Reaction, Relation, Term
+from adestream.text.arrays import Floats, Indexes, bounds_of
+
+Item = TypeVar("Item")
+
+_KINDS = np.array(KINDS, object)
+# The last entry serves where the field does not apply.
+_ASSERTIONS = np.array([*ASSERTIONS, UNSET], object)
+_ROLES = np.array([*ROLES, UNSET], object)
+_RELATIONS = np.array([*RELATION_OF_KIND.values(), "negated"], object)
+
+
+def rounded(scores: Floats) -> list[float]:
+    values: list[float] = (np.rint(scores * 1000).astype(np.float64) / 1000).tolist()
+    return values
+
+
+def entities_of(findings: Findings, terms: list[Term | None], bounds: Indexes) -> list[list[Entity]]:
+    """`bounds` are those of each narrative's mentions."""
+    mentions = findings.mentions
+    is_drug, is_event = mentions.kind == DRUG, mentions.kind == ADVERSE_EVENT
+    entities = map(
+        Entity,
+        _KINDS[mentions.kind].tolist(),
+        mentions.texts,
+        mentions.spans,
+        rounded(mentions.score),
+        _ASSERTIONS[np.where(is_event, mentions.assertion, -1)].tolist(),
+        _ROLES[np.where(is_drug, mentions.role, -1)].tolist(),
+        [term if coded else UNSET for term, coded in zip(terms, (is_drug | is_event).tolist(), strict=True)],
+    )
+    return _grouped(list(entities), bounds)
+
+
+def relations_of(findings: Findings, bounds: Indexes) -> list[list[Relation]]:
+    mentions, links = findings.mentions, findings.links
+    narrative = mentions.narrative[links.heads]
+    relations = map(
+        Relation,
+        _RELATIONS[np.where(links.negates, -1, mentions.kind[links.tails])].tolist(),
+        (links.heads - bounds[narrative]).tolist(),
+        (links.tails - bounds[narrative]).tolist(),
+        rounded(links.scores),
+    )
+    return _grouped(list(relations), bounds_of(narrative, len(bounds) - 1))
+
+
+def reactions_of(findings: Findings, terms: list[Term | None], bounds: Indexes) -> list[list[Reaction]]:
+    """Each reaction once, with the surest assertion among its mentions."""
+    mentions, counted = findings.mentions, findings.counts.nonzero()[0]
+    narratives = mentions.narrative[counted]
+    found: list[dict[str, Reaction]] = [{} for _ in range(len(bounds) - 1)]
+    described = (counted, narratives, counted - bounds[narratives], mentions.assertion[counted])
+    for mention, narrative, index, assertion in zip(*(array.tolist() for array in described), strict=True):
+        term, reactions = terms[mention], found[narrative]
+        key = term.name if term else mentions.texts[mention].lower()
+        if (reaction := reactions.get(key)) is None:
+            reactions[key] = Reaction(term, ASSERTIONS[assertion], [index])
+        else:
+            reaction.entities.append(index)
+            if assertion < ASSERTIONS.index(reaction.assertion):
+                reaction.assertion = ASSERTIONS[assertion]
+    return [list(reactions.values()) for reactions in found]
+
+
+def _grouped(items: list[Item], bounds: Indexes) -> list[list[Item]]:
+    return [items[first:stop] for first, stop in pairwise(bounds.tolist())]

@@ -1,0 +1,82 @@
+"""The tiered ensemble's view of a token: hashed features of the five words around it, and a few plain ones."""
+
+import numpy as np
+
+from adestream.text.arrays import Floats, Indexes, bucket
+from adestream.text.features import Features
+from adestream.text.tokens import Tokens
+
+BUCKET_BITS = 16
+
+_WORD, _HEAD, _TAIL, _CLASS, _SHAPE, _DRUG, _PROBLEM, _CUE_BEFORE, _CUE_AFTER = range(9)
+_OFFSETS = np.arange(-2, 3)[:, None]
+
+
+def _prefix(length: int) -> int:
+    return (1 << 8 * length) - 1
+
+
+def _suffix(length: int) -> int:
+    return _prefix(length) << 8 * (8 - length)
+
+
+# A feature joins up to three parts: (field, offset, the bits of the field to keep).
+_ALL = _prefix(8)
+_HASHED = [
+    *([(_WORD, offset, _ALL)] for offset in (-2, -1, 0, 1, 2)),
+    *([(_WORD, offset, _ALL), (_WORD, offset + 1, _ALL)] for offset in (-1, 0)),
+    [(_HEAD, 0, _prefix(6))],  # A stem, near enough.
+    [(_HEAD, 0, _prefix(3))],
+    *([(_TAIL, offset, _suffix(3))] for offset in (-1, 0, 1)),
+    *([(_CLASS, offset, _ALL)] for offset in (-1, 0, 1)),
+    *([(field, offset, _ALL) for offset in (-1, 0, 1)] for field in (_WORD, _SHAPE, _DRUG, _PROBLEM)),
+    [(_CUE_BEFORE, 0, _ALL), (_CUE_AFTER, 0, _ALL), (_PROBLEM, 0, _ALL)],
+]
+_DENSE = [
+    *((field, offset) for field in (_DRUG, _PROBLEM, _SHAPE) for offset in (-1, 0, 1)),
+    (_CUE_BEFORE, 0),
+    (_CUE_AFTER, 0),
+]
+HASHED_COLUMNS = range(len(_HASHED))
+DENSE_COLUMNS = range(len(_HASHED), len(_HASHED) + len(_DENSE))
+
+
+def _row(field: int, offset: int) -> int:
+    return field * len(_OFFSETS) + offset + 2
+
+
+_PARTS = [[(*parts, (0, 0, 0), (0, 0, 0))[place] for parts in _HASHED] for place in range(3)]
+_PART_ROWS = np.array([[_row(field, offset) for field, offset, _ in parts] for parts in _PARTS])
+_PART_BITS = np.array([[[bits] for _, _, bits in parts] for parts in _PARTS], np.uint64)
+_DENSE_ROWS = np.array([_row(*part) for part in _DENSE])
+_SALTS = np.arange(1, len(_HASHED) + 1, dtype=np.uint64)[:, None]
+_MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
+
+
+def neighbours(tokens: Tokens, places: Indexes) -> tuple[Indexes, Indexes]:
+    """(5, n) The tokens around each place, kept within its sentence; and 1 where they needed no such moving."""
+    sentences = tokens.sentence_of_token[places]
+    wanted = places + _OFFSETS
+    around = np.minimum(
+        np.maximum(wanted, tokens.sentence_bounds[sentences]), tokens.sentence_bounds[sentences + 1] - 1
+    )
+    return around, around == wanted
+
+
+def window_features(tokens: Tokens, features: Features, around: Indexes, inside: Indexes) -> Floats:
+    """(n, hashed + dense) Bucket numbers are exact in float32."""
+    fields = (
+        *(tokens.words, tokens.heads, tokens.tails, features.word_classes, tokens.shapes),
+        *(features.drug_places, features.problem_places, features.cues.before, features.cues.after),
+    )
+    values = np.empty((len(fields), *around.shape), np.uint64)
+    for field, value in zip(fields, values, strict=True):
+        field.view(np.uint64).take(around, out=value, mode="clip")
+    values *= inside.astype(np.uint64)
+    rows = values.reshape(len(fields) * len(_OFFSETS), -1)
+
+    hashes = _SALTS
+    for part_rows, bits in zip(_PART_ROWS, _PART_BITS, strict=True):
+        hashes = hashes * _MULTIPLIER + (rows[part_rows] & bits)
+    columns = np.concatenate([bucket(hashes, BUCKET_BITS), rows[_DENSE_ROWS].view(np.int64)])
+    return columns.T.astype(np.float32, order="C")
