@@ -3,7 +3,6 @@
 import base64
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import time
@@ -16,40 +15,16 @@ from typing import Self
 from kafka import KafkaAdminClient
 
 from adestream.errors import AdestreamError
-from adestream.local import distribution
-from adestream.local.ports import HOST, free_port, is_free
+from adestream.local import configuration, distribution
+from adestream.local.ports import HOST, free_port, is_free, is_served
 
 PARTITIONS = 6
-MAX_MESSAGE_BYTES = 16 * 2**20
 START_SECONDS = 180
 STOP_SECONDS = 30
+FENCE_SECONDS = 10
 
 # The first compiler tier and the serial collector start fastest and leave the cores to the workers.
 JVM_OPTIONS = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
-
-SINGLE_NODE: Mapping[str, object] = {
-    "process.roles": "broker,controller",
-    "node.id": 1,
-    "controller.listener.names": "CONTROLLER",
-    "inter.broker.listener.name": "PLAINTEXT",
-    "auto.create.topics.enable": "false",
-    "message.max.bytes": MAX_MESSAGE_BYTES,
-    "offsets.topic.num.partitions": 1,
-    "offsets.topic.replication.factor": 1,
-    "transaction.state.log.num.partitions": 1,
-    "transaction.state.log.replication.factor": 1,
-    "transaction.state.log.min.isr": 1,
-    "share.coordinator.state.topic.replication.factor": 1,
-    "share.coordinator.state.topic.min.isr": 1,
-    "log.cleaner.dedupe.buffer.size": 8 * 2**20,
-    # Groups form, and notice a dead member or an abandoned transaction, in seconds.
-    "group.initial.rebalance.delay.ms": 0,
-    "group.min.session.timeout.ms": 500,
-    "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000,
-    # After a kill, the next process may not register until the old one's session has run out.
-    "broker.heartbeat.interval.ms": 500,
-    "broker.session.timeout.ms": 4000,
-}
 
 
 class Broker:
@@ -67,7 +42,7 @@ class Broker:
         self.port = port or free_port()
         self.address = f"{HOST}:{self.port}"
         self._controller_port = free_port()
-        self._properties = dict(properties or {})
+        self._properties = configuration.server(self.port, self._controller_port, properties or {})
         self._format_args = tuple(format_args)
         self._folder: Path | None = None
         self._process: subprocess.Popen[bytes] | None = None
@@ -101,8 +76,11 @@ class Broker:
         if self._folder is None:
             self._folder = Path(tempfile.mkdtemp(prefix="adestream-kafka-"))
             self._format(self._folder)
+        else:
+            self._fence(self._folder)
         self._launch(self._folder, "kafka.Kafka", "server.properties")
-        self._wait_until(self._serves, "Kafka did not start")
+        # Kafka binds this port only when it has caught up with the controller and is ready for requests.
+        self._wait_until(lambda: is_served(self.port))
         return self
 
     def stop(self) -> None:
@@ -143,33 +121,29 @@ class Broker:
         """What the latest Kafka process wrote."""
         return (self._folder / "kafka.log").read_text(errors="replace") if self._folder else ""
 
-    def _settings(self) -> dict[str, object]:
-        listeners = f"PLAINTEXT://{self.address},CONTROLLER://{HOST}:{self._controller_port}"
-        protocols = "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL"
-        settings = {
-            **SINGLE_NODE,
-            "log.dirs": "data",
-            "controller.quorum.voters": f"1@{HOST}:{self._controller_port}",
-            **self._properties,
-            "listeners": self._extended("listeners", listeners),
-            "listener.security.protocol.map": self._extended("listener.security.protocol.map", protocols),
-        }
-        if "advertised.listeners" in settings:
-            settings["advertised.listeners"] = self._extended("advertised.listeners", listeners)
-        return settings
-
-    def _extended(self, key: str, own: str) -> str:
-        """Join our comma-separated `NAME:...` entries with the caller's, whose entry wins where both have a name."""
-        entries = f"{own},{self._properties.get(key, '')}".split(",")
-        return ",".join({entry.split(":")[0]: entry for entry in entries if entry}.values())
-
     def _format(self, folder: Path) -> None:
-        lines = (f"{key}={value}".replace("\\", r"\\").replace("\n", r"\n") for key, value in self._settings().items())
-        (folder / "server.properties").write_text("\n".join(lines) + "\n")
+        (folder / "server.properties").write_text(configuration.render(self._properties))
         cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         arguments = ("format", f"--cluster-id={cluster}", "--config=server.properties", *self._format_args)
         if self._launch(folder, "kafka.tools.StorageTool", *arguments).wait(START_SECONDS):
             raise self.failure("Kafka could not format its storage")
+
+    def _fence(self, folder: Path) -> None:
+        """Run the controller alone until it has written off the last broker process.
+
+        Otherwise the new process takes up the old one's partitions and then loses them all for a moment. Kafka 4.3
+        mistakes partitions without a leader for deleted ones, and ends a transaction without marking them: its
+        records never become visible.
+        """
+        (folder / "controller.properties").write_text(
+            configuration.render(configuration.controller(self._controller_port))
+        )
+        self._launch(folder, "kafka.Kafka", "controller.properties")
+        self._wait_until(lambda: is_served(self._controller_port))
+        deadline = time.monotonic() + FENCE_SECONDS  # A broker that died while starting is fenced already.
+        self._wait_until(lambda: "Fencing broker" in self.log() or time.monotonic() > deadline)
+        time.sleep(0.2)  # The controller lingers before it writes.
+        self.stop()
 
     def _launch(self, folder: Path, *arguments: str) -> subprocess.Popen[bytes]:
         classpath = os.pathsep.join(map(str, distribution.jars()))
@@ -178,16 +152,11 @@ class Broker:
             self._process = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         return self._process
 
-    def _serves(self) -> bool:
-        # Kafka binds its ports only when it has caught up with the controller and is ready for requests.
-        with socket.socket() as probe:
-            return probe.connect_ex((HOST, self.port)) == 0
-
-    def _wait_until(self, condition: Callable[[], bool], complaint: str) -> None:
+    def _wait_until(self, condition: Callable[[], bool]) -> None:
         deadline = time.monotonic() + START_SECONDS
         while not condition():
             if not self.running or time.monotonic() > deadline:
-                raise self.failure(complaint)
+                raise self.failure("Kafka did not start")
             time.sleep(0.05)
 
     def failure(self, complaint: str) -> AdestreamError:

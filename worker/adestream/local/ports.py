@@ -17,5 +17,10 @@ def is_free(port: int) -> bool:
     return True
 
 
+def is_served(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
+
+
 def free_port() -> int:
     return next(port for port in random.SystemRandom().sample(_CANDIDATES, 200) if is_free(port))
