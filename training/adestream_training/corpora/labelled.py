@@ -1,16 +1,24 @@
 """Every labelled document that the tagger learns from."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from adestream_training.corpora import bc5cdr, literature, maccrobat, tac, vaers_spans
 from adestream_training.corpora.documents import Document, Split
 from adestream_training.corpora.sources import require
 
-NEEDS = ("ade-corpus-v2", "phee", "drugbank", "tac2017", "vaers-fda", "bc5cdr", "maccrobat")
+READERS = {
+    "literature": literature.read,
+    "tac2017": tac.read,
+    "vaers-fda": vaers_spans.read,
+    "bc5cdr": bc5cdr.read,
+    "maccrobat": maccrobat.read,
+}
+FOLDERS = {name: (name,) for name in READERS} | {"literature": ("ade-corpus-v2", "phee", "drugbank")}
+NEEDS = tuple(folder for folders in FOLDERS.values() for folder in folders)
 
 
-def read(data: Path, split: Split) -> list[Document]:
+def read(data: Path, split: Split, names: Collection[str] = tuple(READERS)) -> list[Document]:
     """The corpora's documents, cleaned and merged, always in the same order."""
-    require(data, NEEDS)
-    readers = literature.read, tac.read, vaers_spans.read, bc5cdr.read, maccrobat.read
-    return [document for reader in readers for document in reader(data, split)]
+    require(data, (folder for name in names for folder in FOLDERS[name]))
+    return [document for name, reader in READERS.items() if name in names for document in reader(data, split)]
