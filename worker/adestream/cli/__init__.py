@@ -6,7 +6,7 @@ import click
 
 from adestream.errors import AdestreamError
 
-COMMANDS = ("extract", "worker", "publish", "replay", "demo", "broker", "train", "evaluate")
+COMMANDS = ("extract", "worker", "publish", "replay", "demo", "broker", "train", "evaluate", "compare")
 
 
 class Commands(click.Group):
