@@ -114,7 +114,7 @@ def report_large_narratives(folder: Path, texts: dict[str, str]) -> None:
 
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.option("--data", type=click.Path(exists=True, path_type=Path), required=True, help="Folder of the corpora.")
-@click.option("--narratives", "count", type=click.IntRange(200), default=3_000, help="Size of each file.")
+@click.option("--narratives", "count", type=click.IntRange(200), default=1_500, help="Size of each file.")
 def main(data: Path, count: int) -> None:
     narratives = numbered(data, 10 * count)
     texts = [narrative.text for narrative in narratives]

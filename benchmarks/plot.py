@@ -18,8 +18,11 @@ def draw(path: Path, speeds: dict[str, float], scores: dict[str, float]) -> None
         if name in scores:
             axes.scatter(speed, scores[name], s=110, color=colour, zorder=3)
             label: dict[str, Any] = {"xy": (speed, scores[name]), "textcoords": "offset points", "ha": "center"}
-            axes.annotate(name, xytext=(0, 11), color=OURS if colour == OURS else INK, weight="bold", **label)
-            axes.annotate(f"F1 {scores[name]:.3f}\n{speed:,.0f} a second", xytext=(0, -30), size=9, color=INK, **label)
+            # Ours is labelled above its point and the peers below, so that close points stay readable.
+            top, ink = (24, OURS) if colour == OURS else (-19, INK)
+            axes.annotate(name, xytext=(0, top), color=ink, weight="bold", **label)
+            figures = f"F1 {scores[name]:.3f}, {speed:,.0f} a second"
+            axes.annotate(figures, xytext=(0, top - 13), size=9, color=INK, **label)
         else:
             axes.axvline(speed, color=colour, linestyle="--", linewidth=1)
             text = f"{name}\n{speed:,.0f} a second; accuracy not measured"
