@@ -1,6 +1,5 @@
 """MACCROBAT: whole case reports in brat's format, with problems, medication and polarity."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from adestream.records import Assertion, Span
@@ -23,6 +22,8 @@ from adestream_training.corpora.medication import (
 )
 from adestream_training.corpora.sources import locate, reading
 from adestream_training.corpora.wordings import NEGATION, OTHER_TIME_OR_PERSON, RELATIVE
+from adestream_training.formats import brat
+from adestream_training.formats.annotated import Annotated, Faults, Mark
 
 POLARITIES: dict[str, Assertion] = {
     "NEG": "negated",
@@ -34,45 +35,19 @@ HISTORIES: dict[str, Assertion] = {"Family_history": "family", "History": "histo
 ATTRIBUTES = frozenset({"strength", "dosage", "route", "frequency", "duration"})
 
 
-@dataclass
-class Annotation:
-    label: str
-    spans: tuple[Span, ...]
-    polarity: str = ""
-    modifies: list[str] = field(default_factory=list)
-
-
 @reading("maccrobat")
 def read(data: Path, split: Split) -> list[Document]:
     """One document a case report. A `problem` is any sign, symptom or disease, whatever caused it."""
-    paths = sorted(locate(data, "maccrobat").glob("*.txt"))
-    return [_document(path) for path in paths if split_of(path.stem) == split]
+    paths = [path for path in sorted(locate(data, "maccrobat").glob("*.txt")) if split_of(path.stem) == split]
+    faults = Faults()
+    reports = [brat.parse(path.stem, path, path.with_suffix(".ann"), "utf-8", faults) for path in paths]
+    faults.refuse()
+    return [_document(report) for report in reports]
 
 
-def _parse_brat(path: Path) -> dict[str, Annotation]:
-    rows = [line.split("\t") for line in path.read_text(encoding="utf-8").split("\n") if "\t" in line]
-    annotations, trigger_of_event = {}, {}
-    for key, body, *_ in rows:
-        label, _, offsets = body.partition(" ")
-        if key.startswith("T"):
-            parts = (part.split() for part in offsets.split(";"))
-            annotations[key] = Annotation(label, tuple(sorted((int(start), int(end)) for start, end in parts)))
-        elif key.startswith("E"):
-            trigger_of_event[key] = label.partition(":")[2]
-    for _, body, *_ in rows:
-        label, *arguments = body.split()
-        keys = [trigger_of_event.get(key, key) for key in (argument.rpartition(":")[2] for argument in arguments)]
-        if label == "POLARITY":
-            annotations[keys[0]].polarity = keys[1]
-        elif label == "MODIFY":
-            annotations[keys[0]].modifies.append(keys[1])
-    return annotations
-
-
-def _document(path: Path) -> Document:
-    text = path.read_text(encoding="utf-8")
-    annotations = _parse_brat(path.with_suffix(".ann"))
-    document = Document(path.stem, "maccrobat", "literature", text, complete=ATTRIBUTES | {"drug", "problem"})
+def _document(report: Annotated) -> Document:
+    text, annotations = report.text, report.marks
+    document = Document(report.id, "maccrobat", "literature", text, complete=ATTRIBUTES | {"drug", "problem"})
     document.complete_links = ATTRIBUTES | {"form", "severity"}
     histories = [annotation for annotation in annotations.values() if annotation.label in HISTORIES]
     drugs, problems = {}, {}
@@ -85,9 +60,10 @@ def _document(path: Path) -> Document:
         elif annotation.label in ("Medication", *HISTORIES):  # What a history holds is not always marked as well.
             doubt(document, "drug", spans)
             doubt(document, "problem", spans)
-    for annotation in annotations.values():
+    for key, annotation in annotations.items():
         targets = problems if annotation.label == "Severity" else drugs
-        heads = [targets[key] for key in annotation.modifies if key in targets]
+        modified = (tie.second for tie in report.ties if tie.first == key and tie.label == "MODIFY")
+        heads = [targets[head] for head in modified if head in targets]
         for mention in _attributes(document, annotation, bool(heads)):
             tail = add_mention(document, mention)
             for head in heads:
@@ -96,7 +72,7 @@ def _document(path: Path) -> Document:
     return settle(document)
 
 
-def _attributes(document: Document, annotation: Annotation, has_head: bool) -> list[Mention]:
+def _attributes(document: Document, annotation: Mark, has_head: bool) -> list[Mention]:
     spans = annotation.spans
     extent = spans[0][0], spans[-1][1]
     match annotation.label:
@@ -121,12 +97,12 @@ def _beside_a_drug(document: Document, span: Span) -> bool:
     return any(mention.type == "drug" and overlap(mention.spans, sentence) for mention in document.mentions)
 
 
-def _assertion(text: str, problem: Annotation, histories: list[Annotation]) -> Assertion | None:
+def _assertion(text: str, problem: Mark, histories: list[Mark]) -> Assertion | None:
     """None where the sentence has a cue that the corpus's labels leave unexplained."""
-    if problem.polarity in POLARITIES:
+    if (polarity := problem.traits.get("polarity", "")) in POLARITIES:
         # Negative polarity also marks a problem that has resolved, which did happen.
-        denied = problem.polarity != "NEG" or NEGATION.search(text, *sentence_around(text, problem.spans[0][0]))
-        return POLARITIES[problem.polarity] if denied else None
+        denied = polarity != "NEG" or NEGATION.search(text, *sentence_around(text, problem.spans[0][0]))
+        return POLARITIES[polarity] if denied else None
     before = text[sentence_around(text, problem.spans[0][0])[0] : problem.spans[0][0]]
     if NEGATION.search(before):
         return None

@@ -1,15 +1,16 @@
 """TAC 2017's drug labels: reactions, their modifiers and their MedDRA terms."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 from xml.etree.ElementTree import Element
-
-from defusedxml import ElementTree
 
 from adestream.records import Assertion
 from adestream_training.corpora.documents import Document, Link, Mention, Split, split_of
 from adestream_training.corpora.sources import locate, reading
+from adestream_training.formats import tac
+from adestream_training.formats.annotated import Annotated, Faults
 
 TYPES = {
     "AdverseReaction": "adverse_event",
@@ -41,7 +42,10 @@ class LabelTerms:
 @reading("tac2017")
 def read(data: Path, split: Split) -> list[Document]:
     """One document a section, with the id LABEL/SECTION."""
-    return [_document(name, root, section) for name, root in _labels(data, split) for section in root.iter("Section")]
+    faults = Faults()
+    sections = [section for name, root in _labels(data, split) for section in tac.parse(name, root, faults)]
+    faults.refuse()
+    return [_document(section) for section in sections]
 
 
 @reading("tac2017")
@@ -57,7 +61,7 @@ def _labels(data: Path, split: Split) -> Iterator[tuple[str, Element]]:
     folder = locate(data, "tac2017") / ("gold_xml" if split == "test" else "train_xml")
     for path in sorted(folder.glob("*.xml")):
         if split in ("test", "dev" if split_of(path.stem) == "dev" else "train"):
-            yield path.stem, ElementTree.parse(path).getroot()
+            yield path.stem, tac.load(path)
 
 
 def _codings(reaction: Element) -> tuple[Coding, ...]:
@@ -65,38 +69,22 @@ def _codings(reaction: Element) -> tuple[Coding, ...]:
     return tuple(Coding(node.attrib["meddra_pt"], node.get("meddra_llt")) for node in mapped)
 
 
-def _document(name: str, root: Element, section: Element) -> Document:
-    nodes = [node for node in root.iter("Mention") if node.get("section") == section.get("id")]
-    mentions = [_mention(node) for node in nodes]
-    index_of = {node.get("id"): index for index, node in enumerate(nodes)}
-    links = [
-        Link(LINK_TYPES[node.attrib["type"]], index_of[node.get("arg1")], index_of[node.get("arg2")])
-        for node in root.iter("Relation")
-        if node.get("arg1") in index_of and node.get("arg2") in index_of
-    ]
-    heads = {(link.type, link.head) for link in links}
+def _document(section: Annotated) -> Document:
+    index_of = {key: index for index, key in enumerate(section.marks)}
     return Document(
-        id=f"{name}/{section.get('id')}",
+        id=section.id,
         corpus="tac",
         source="label",
-        text=section.text or "",
+        text=section.text,
         mentions=[
-            replace(mention, assertion=_assertion(index, heads)) if mention.type == "adverse_event" else mention
-            for index, mention in enumerate(mentions)
+            Mention(TYPES[mark.label], mark.spans, cast(Assertion | None, mark.traits.get("assertion")))
+            for mark in section.marks.values()
         ],
-        links=links,
+        links=[
+            Link(LINK_TYPES[tie.label], index_of[tie.first], index_of[tie.second])
+            for tie in section.ties
+            if tie.second in index_of
+        ],
         complete=frozenset(TYPES.values()),
         complete_links=frozenset(LINK_TYPES.values()),
     )
-
-
-def _mention(node: Element) -> Mention:
-    starts, lengths = (map(int, node.attrib[name].split(",")) for name in ("start", "len"))
-    spans = sorted((start, start + length) for start, length in zip(starts, lengths, strict=True))
-    return Mention(TYPES[node.attrib["type"]], tuple(spans))
-
-
-def _assertion(reaction: int, heads: set[tuple[str, int]]) -> Assertion:
-    if ("negated", reaction) in heads:
-        return "negated"
-    return "hypothetical" if ("hypothetical", reaction) in heads else "present"

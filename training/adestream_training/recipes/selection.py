@@ -29,17 +29,15 @@ def documents(recipe: "Recipe", data: Path | None, split: Split) -> list[Documen
 
 def own_documents(recipe: "Recipe", split: Split) -> list[Document]:
     """A corpus with no `test` path adds nothing to the test split."""
-    return [document for corpus in recipe.corpora for document in _of_corpus(corpus, split)]
+    return [document for corpus in recipe.corpora for document in of_corpus(corpus, split)]
 
 
-def _of_corpus(corpus: OwnCorpus, split: Split) -> list[Document]:
-    if split == "test":
-        return formats.read(corpus, corpus.test) if corpus.test else []
-    if corpus.dev:
-        return formats.read(corpus, corpus.dev if split == "dev" else corpus.path)
-    everything = formats.read(corpus, corpus.path)
-    # A label's sections repeat each other, so they stay together.
-    draws = [_draw(each.id.rpartition("/")[0] if corpus.format == "tac" else each.id) for each in everything]
+def of_corpus(corpus: OwnCorpus, split: Split) -> list[Document]:
+    parts = formats.read(corpus)
+    if split == "test" or corpus.dev:
+        return parts[split]
+    everything = parts["train"]
+    draws = [_draw(group_of(corpus, document)) for document in everything]
     lowest, highest = min(draws), max(draws)
     if lowest == highest:
         raise AdestreamError(f"{corpus.path} holds one document, too few to split: add more, or give a `dev` path")
@@ -47,6 +45,13 @@ def _of_corpus(corpus: OwnCorpus, split: Split) -> list[Document]:
     return [document for document, is_dev in zip(everything, in_dev, strict=True) if is_dev == (split == "dev")]
 
 
+def group_of(corpus: OwnCorpus, document: Document) -> str:
+    """What is split and resampled as one: a label's sections repeat each other, and a table may repeat a sentence."""
+    if corpus.format == "csv":
+        return " ".join(document.text.lower().split())
+    return document.id.rpartition("/")[0] if corpus.format == "tac" else document.id
+
+
 def _draw(key: str) -> float:
     """A number from 0 to 1 that depends on the key alone, so that a growing corpus keeps its splits."""
-    return int.from_bytes(sha256(key.encode()).digest()[:6]) / 2**48
+    return int.from_bytes(sha256(key.encode(errors="backslashreplace")).digest()[:6]) / 2**48
