@@ -66,8 +66,11 @@ class Bundle:
         content = msgspec.json.encode(self.manifest.files, order="sorted")
         self.identity = f"{self.manifest.name}@{hashlib.sha256(content).hexdigest()[:8]}"
 
+    def __contains__(self, name: str) -> bool:
+        return name in self.manifest.files
+
     def read(self, name: str) -> bytes:
-        if name not in self.manifest.files:
+        if name not in self:
             raise BundleError(f"{self.folder / MANIFEST} does not list {name}: copy the whole bundle again")
         content = self._read(name)
         if hashlib.sha256(content).hexdigest() != self.manifest.files[name]:

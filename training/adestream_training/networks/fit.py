@@ -16,7 +16,7 @@ from adestream_training.tagging.targets import ATTRIBUTED, HEADS
 COLUMNS = lay_out(HEADS)
 _COLUMN_COUNT = max(columns.stop for columns in COLUMNS.values())
 _LEARNING_RATE = 4e-3
-_TABLE_LEARNING_RATE = 4e-3
+_TABLE_LEARNING_RATE = 2e-3
 _WARM_UP = 0.03
 # Against a tag's weight of 1. The heads with the least data, or with one label a sentence, count for more.
 _HEAD_WEIGHTS = {"literature": 2.0, "label": 1.5, "reason": 2.0, "attribute": 1.5, "modifier": 1.5, "problem": 0.5}
@@ -32,7 +32,7 @@ class Model(nn.Module):
         self.embedding = Embedding(torch.from_numpy(vectors), width)
         self.trunk = Trunk(width, _COLUMN_COUNT, dropout)
         self.sentence = nn.Linear(FILTERS + ATTRIBUTED.class_count - 1, 1)
-        nn.init.constant_(self.trunk.margins.bias, -3.0)
+        nn.init.constant_(self.trunk.margins.bias, -4.0)
         head_of_column = torch.zeros(_COLUMN_COUNT, len(HEADS))
         for number, head in enumerate(HEADS):
             head_of_column[COLUMNS[head.name], number] = 1

@@ -7,7 +7,8 @@ from torch.nn import functional
 from adestream.extraction.network import DILATIONS
 from adestream.text.features import BLANK_ROW, FIRST_ROWS, WORD
 
-FILTERS = 30
+FILTERS = 20
+_HIDDEN = 256
 _FIRST_WORD_ROW = int(FIRST_ROWS[WORD])
 
 
@@ -44,7 +45,7 @@ class Embedding(nn.Module):
     def __init__(self, vectors: Tensor, width: int) -> None:
         super().__init__()
         self.register_buffer("vectors", functional.pad(vectors, (0, 0, 1, 0)) * 4)  # Word 0 is the unknown word.
-        self.projection = nn.Linear(vectors.shape[1], width, bias=False)
+        self.projection = nn.Sequential(nn.Linear(vectors.shape[1], _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, width))
         self.table = nn.EmbeddingBag(
             _FIRST_WORD_ROW + len(self.vectors), width, mode="sum", sparse=True, padding_idx=BLANK_ROW
         )
@@ -52,12 +53,14 @@ class Embedding(nn.Module):
 
     def forward(self, rows: Tensor, word_rows: Tensor) -> Tensor:
         """`word_rows` is the word for the fixed vector; training hides the learned row alone more often."""
-        fixed = self.vectors.index_select(0, (word_rows - _FIRST_WORD_ROW).clamp(min=0))
-        states: Tensor = self.table(rows.T.contiguous()) + self.projection(fixed)
+        words, word_of_token = (word_rows - _FIRST_WORD_ROW).clamp(min=0).unique(return_inverse=True)
+        projected = self.projection(self.vectors.index_select(0, words)).index_select(0, word_of_token)
+        states: Tensor = self.table(rows.T.contiguous()) + projected
         return states
 
     def folded(self) -> Tensor:
         """One table that gives the same sums."""
         table = self.table.weight.detach().clone()
         table[_FIRST_WORD_ROW:] += self.projection(self.vectors).detach()
+        table[0] += self.projection(self.vectors[0]).detach() / (WORD + 1)  # Padding is read once a feature.
         return table

@@ -1,19 +1,30 @@
 """What each head may say of each token. Corpora label only some types, so a target is a set of classes."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from adestream.extraction.heads import GAP, OUTSIDE, OWN, SHARED, TAG_HEADS, TRAIT_HEADS, TagHead
+from adestream.extraction.heads import (
+    FIRST,
+    GAP,
+    LAST,
+    OUTSIDE,
+    OWN,
+    POSITIONS,
+    SHARED,
+    TAG_HEADS,
+    TRAIT_HEADS,
+    TagHead,
+)
 from adestream.extraction.mentions import ASSERTIONS, ATTRIBUTES, ROLES, UNSTATED
 from adestream.text.arrays import Floats
 from adestream_training.tagging.examples import Examples, Placed, PlacedDocument
 
-ClassSets = NDArray[np.uint16]
+ClassSets = NDArray[np.uint32]
 """Bit `c` is set where class `c` would be right."""
 
 # Heads that only shape the trunk. "attributed" is "literature" without the sentences that tell of no event left out.
@@ -35,7 +46,7 @@ class Targets:
 
 def targets_of(examples: Examples) -> Targets:
     tokens = examples.tokens
-    allowed = {head.name: np.full(len(tokens), 2**head.class_count - 1, np.uint16) for head in HEADS}
+    allowed = {head.name: np.full(len(tokens), 2**head.class_count - 1, np.uint32) for head in HEADS}
     tells_of_event = np.full(tokens.sentence_count, np.nan, np.float32)
     for placed in examples.placed():
         document = placed.document
@@ -53,28 +64,28 @@ def targets_of(examples: Examples) -> Targets:
     return Targets(allowed, tells_of_event)
 
 
-def _both_tags(head: TagHead, kind: str) -> int:
-    return 0b110 << 2 * head.kinds.index(kind)
+def _tags(head: TagHead, kind: str, positions: Iterable[int] = POSITIONS) -> int:
+    return sum(1 << head.tag(kind, position) for position in positions)
 
 
 def _tag(head: TagHead, placed: PlacedDocument, allowed: ClassSets, parts: ClassSets) -> None:
     silent_kinds = set(head.kinds) - placed.document.complete
-    allowed[placed.extent] = _ONLY_OUTSIDE + sum(_both_tags(head, kind) for kind in silent_kinds)
+    allowed[placed.extent] = _ONLY_OUTSIDE + sum(_tags(head, kind) for kind in silent_kinds)
     for doubt in placed.unsure:
         if doubt.mention.type in head.kinds:
-            allowed[list(doubt.places)] |= _both_tags(head, doubt.mention.type)
+            allowed[list(doubt.places)] |= _tags(head, doubt.mention.type)
 
     for group in _overlapping([each for each in placed.mentions.values() if each.mention.type in head.kinds]):
         kind = group[0].mention.type
         uses = Counter(place for places in {each.places for each in group} for place in places)
         places = sorted(uses)
         if any(after - before > _WIDEST_GAP + 1 for before, after in pairwise(places)):
-            allowed[places] |= _both_tags(head, kind)
+            allowed[places] |= _tags(head, kind)
             continue
         # Disjoint mentions are merged into one stretch, and the "part" head learns to take it apart again.
         hull = range(places[0], places[-1] + 1)
-        allowed[hull.start] = 0b010 << 2 * head.kinds.index(kind)
-        allowed[hull.start + 1 : hull.stop] = 0b100 << 2 * head.kinds.index(kind)
+        positions = [FIRST * (place == hull[0]) | LAST * (place == hull[-1]) for place in hull]
+        allowed[hull.start : hull.stop] = [1 << head.tag(kind, position) for position in positions]
         if kind == "adverse_event":
             parts[hull.start : hull.stop] = [1 << (GAP, OWN, SHARED)[min(uses[place], 2)] for place in hull]
 
@@ -125,4 +136,4 @@ def _infer_outside(placed: PlacedDocument, allowed: dict[str, ClassSets], senten
         # The labelled reports are all about vaccines; case literature shows the same head what drugs do.
         rule_out("report", tokens_of("drug", "reason", *ATTRIBUTES))
         last_words = [each.places[-1] for each in mentions if each.mention.type == "adverse_event"]
-        allowed["report"][last_words] = 0b110
+        allowed["report"][last_words] = _tags(ATTRIBUTED, "adverse_event")

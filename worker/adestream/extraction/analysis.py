@@ -10,7 +10,8 @@ from adestream.extraction import thresholds
 from adestream.extraction.classifier import Classifier
 from adestream.extraction.linker import Linker
 from adestream.extraction.network import Network
-from adestream.extraction.settling import Findings, settle
+from adestream.extraction.scheme import Scheme
+from adestream.extraction.settling import Findings, Settler
 from adestream.extraction.tagger import Tagger
 from adestream.narratives import SOURCES
 from adestream.records import Source
@@ -32,11 +33,13 @@ class Analysis:
 class Analyser:
     def __init__(self, bundle: Bundle) -> None:
         self.thresholds = bundle.json(thresholds.FILE, thresholds.Thresholds)
+        self.scheme = Scheme.of(bundle)
         self._featurizer = Featurizer.from_arrays(bundle.arrays(features.FILE))
         self._network = Network(bundle)
-        self._tagger = Tagger(bundle, self.thresholds)
+        self._tagger = Tagger(bundle, self.thresholds, self.scheme)
         self._classifier = Classifier(bundle)
-        self._linker = Linker(bundle)
+        self._linker = Linker(bundle, self.scheme)
+        self._settler = Settler(self.thresholds, self.scheme)
 
     def __call__(
         self, texts: Sequence[str], sources: Sequence[Source], finished: Callable[[str], None] = lambda stage: None
@@ -54,8 +57,6 @@ class Analyser:
         finished("classify")
         links = self._linker(tokens, features, reading.states, mentions, source_of_narrative)
         sentences = tokens.sentence_of_token[mentions.first]
-        findings = settle(
-            mentions, links, source_of_narrative[mentions.narrative], event_scores[sentences], self.thresholds
-        )
+        findings = self._settler(mentions, links, source_of_narrative[mentions.narrative], event_scores[sentences])
         finished("link")
         return Analysis(tokens, features, event_scores, findings)

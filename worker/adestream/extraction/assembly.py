@@ -6,18 +6,17 @@ from typing import TypeVar
 import numpy as np
 from msgspec import UNSET
 
-from adestream.extraction.mentions import ADVERSE_EVENT, ASSERTIONS, DRUG, KINDS, RELATION_OF_KIND, ROLES
+from adestream.extraction.mentions import ADVERSE_EVENT, ASSERTIONS, DRUG, ROLES
+from adestream.extraction.scheme import Scheme
 from adestream.extraction.settling import Findings
 from adestream.records import Entity, Reaction, Relation, Term
 from adestream.text.arrays import Floats, Indexes, bounds_of
 
 Item = TypeVar("Item")
 
-_KINDS = np.array(KINDS, object)
 # The last entry serves where the field does not apply.
 _ASSERTIONS = np.array([*ASSERTIONS, UNSET], object)
 _ROLES = np.array([*ROLES, UNSET], object)
-_RELATIONS = np.array([*RELATION_OF_KIND.values(), "negated"], object)
 
 
 def rounded(scores: Floats) -> list[float]:
@@ -25,13 +24,13 @@ def rounded(scores: Floats) -> list[float]:
     return values
 
 
-def entities_of(findings: Findings, terms: list[Term | None], bounds: Indexes) -> list[list[Entity]]:
+def entities_of(findings: Findings, terms: list[Term | None], bounds: Indexes, scheme: Scheme) -> list[list[Entity]]:
     """`bounds` are those of each narrative's mentions."""
     mentions = findings.mentions
     is_drug, is_event = mentions.kind == DRUG, mentions.kind == ADVERSE_EVENT
     entities = map(
         Entity,
-        _KINDS[mentions.kind].tolist(),
+        np.array(scheme.kinds, object)[mentions.kind].tolist(),
         mentions.texts,
         mentions.spans,
         rounded(mentions.score),
@@ -42,12 +41,12 @@ def entities_of(findings: Findings, terms: list[Term | None], bounds: Indexes) -
     return _grouped(list(entities), bounds)
 
 
-def relations_of(findings: Findings, bounds: Indexes) -> list[list[Relation]]:
+def relations_of(findings: Findings, bounds: Indexes, scheme: Scheme) -> list[list[Relation]]:
     mentions, links = findings.mentions, findings.links
     narrative = mentions.narrative[links.heads]
     relations = map(
         Relation,
-        _RELATIONS[np.where(links.negates, -1, mentions.kind[links.tails])].tolist(),
+        np.array(scheme.relations, object)[links.types].tolist(),
         (links.heads - bounds[narrative]).tolist(),
         (links.tails - bounds[narrative]).tolist(),
         rounded(links.scores),

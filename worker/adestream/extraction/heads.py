@@ -8,13 +8,15 @@ from adestream.narratives import SOURCES
 from adestream.records import Source
 
 OUTSIDE = 0
+MIDDLE, FIRST, LAST, ALONE = POSITIONS = range(4)
+"""A token's position in its mention. `ALONE` is `FIRST | LAST`."""
 OWN, SHARED, GAP = range(3)
 """A token's part in a merged mention. "injection site pain and swelling" is shared, shared, own, gap, own."""
 
 
 @dataclass(frozen=True)
 class TagHead:
-    """Tags tokens as outside (0), as beginning `kinds[k]` (2k + 1) or as continuing it (2k + 2)."""
+    """Tags each token as outside every mention, or with its position in a mention of one of these kinds."""
 
     name: str
     kinds: tuple[str, ...]
@@ -22,7 +24,10 @@ class TagHead:
 
     @property
     def class_count(self) -> int:
-        return 2 * len(self.kinds) + 1
+        return 1 + len(POSITIONS) * len(self.kinds)
+
+    def tag(self, kind: str, position: int) -> int:
+        return 1 + len(POSITIONS) * self.kinds.index(kind) + position
 
     @property
     def file(self) -> str:

@@ -13,6 +13,8 @@ ATTRIBUTES = ("strength", "dosage", "form", "route", "frequency", "duration")
 MODIFIERS = ("severity", "negation", "factor", "drug_class", "animal")
 KINDS = ("drug", "adverse_event", "reason", *ATTRIBUTES, *MODIFIERS)
 DRUG, ADVERSE_EVENT, REASON = range(3)
+MOST_KINDS = 128  # With those that users add.
+SEVERITY, NEGATION, FACTOR = (KINDS.index(kind) for kind in ("severity", "negation", "factor"))
 DOUBTS = ("factor", "drug_class", "animal")
 RELATION_OF_KIND = {kind: kind for kind in KINDS} | {"negation": "negated"} | dict.fromkeys(DOUBTS, "hypothetical")
 """A relation's name, by its tail's kind."""
@@ -26,7 +28,7 @@ UNSTATED, SUSPECT, CONCOMITANT, TREATMENT, PAST = range(len(ROLES))
 
 def kind_table(kinds: Iterable[str]) -> Mask:
     """Index this with `Mentions.kind` to test for any of the given kinds."""
-    return np.isin(KINDS, list(kinds))
+    return np.isin(np.arange(MOST_KINDS), [KINDS.index(kind) for kind in kinds])
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,7 @@ class Mentions:
     """One entry a mention, in reading order."""
 
     kind: Indexes
-    """Into `KINDS`."""
+    """Into `KINDS`, which the bundle's scheme may extend."""
     first: Indexes
     stop: Indexes
     """The mention lies within the tokens `first:stop`, all in one sentence."""

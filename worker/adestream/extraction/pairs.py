@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adestream.extraction.mentions import ADVERSE_EVENT, ATTRIBUTES, DRUG, KINDS, MODIFIERS, Mentions, kind_table
+from adestream.extraction.scheme import Scheme
 from adestream.narratives import SOURCES
 from adestream.text.arrays import Indexes, Mask, bucket, ranges
 from adestream.text.cues import Cue
@@ -27,7 +28,7 @@ _CUES_BETWEEN = (
 _BYTE_OF_CUE = np.zeros(len(Cue), np.uint64)
 _BYTE_OF_CUE[list(_CUES_BETWEEN)] = [1 << 8 * place for place in range(8)]
 
-_SIDES = 2 * len(KINDS)  # The tail's kind, and whether it comes first.
+_SIDES = 2 * (len(KINDS) + 1)  # The tail's kind, with one for all that users add; and whether it comes first.
 _SIZES = (
     _SIDES * (len(_DISTANCES) + 1),
     _SIDES * (_MOST_BETWEEN + 1) ** 2,
@@ -47,6 +48,18 @@ def candidate_pairs(tokens: Tokens, mentions: Mentions) -> tuple[Indexes, Indexe
     return heads, tails
 
 
+def own_pairs(tokens: Tokens, mentions: Mentions, scheme: Scheme) -> tuple[Indexes, Indexes]:
+    """The same for a user's relations: within a paragraph, between the kinds that were labelled with one."""
+    paragraph = tokens.paragraph_of_sentence[tokens.sentence_of_token[mentions.first]]
+    found = [
+        _nearest(mentions.kind == kind, tail_kinds[mentions.kind], paragraph, *_NEAREST_DRUGS)
+        for kind, tail_kinds in enumerate(scheme.may_relate.any(axis=2))
+        if tail_kinds.any()
+    ]
+    heads, tails = map(np.concatenate, zip(*found, strict=True))
+    return heads[heads != tails], tails[heads != tails]
+
+
 def _nearest(is_head: Mask, is_tail: Mask, scope: Indexes, before: int, after: int) -> tuple[Indexes, Indexes]:
     heads, tails = is_head.nonzero()[0], is_tail.nonzero()[0]
     head_scopes, tail_scopes, following = scope[heads], scope[tails], heads.searchsorted(tails)
@@ -64,13 +77,12 @@ def pair_rows(
     gap_stop = mentions.first[right]
     gap_first = np.minimum(mentions.stop[left], gap_stop)
     tail_first = tails < heads
-    side = mentions.kind[tails] * 2 + tail_first
+    side = np.minimum(mentions.kind[tails], len(KINDS)) * 2 + tail_first
 
-    seen = (mentions.kind == np.arange(len(KINDS))[:, None]).cumsum(axis=1, dtype=np.int32)
-    heads_between, tails_between = (
-        np.minimum(seen[kind, right - 1] - seen[kind, left], _MOST_BETWEEN)
-        for kind in (mentions.kind[heads], mentions.kind[tails])
-    )
+    by_kind = np.sort((mentions.kind << 32) + np.arange(len(mentions)))
+    kinds = mentions.kind[np.array([heads, tails])] << 32
+    between = by_kind.searchsorted(kinds + right) - by_kind.searchsorted(kinds + left, "right")
+    heads_between, tails_between = np.minimum(between, _MOST_BETWEEN)
     sentence = tokens.sentence_of_token[mentions.first]
     sentences_apart = np.minimum(sentence[right] - sentence[left], _MOST_BETWEEN)
     source = source_of_narrative[mentions.narrative[heads]]

@@ -18,7 +18,6 @@ from adestream.extraction.assembly import entities_of, reactions_of, relations_o
 from adestream.extraction.case import CaseReader
 from adestream.extraction.coding import Coder
 from adestream.extraction.language import reading_warnings
-from adestream.extraction.mentions import KINDS
 from adestream.extraction.summary import summarize
 from adestream.narratives import check
 from adestream.records import SCHEMA_VERSION, Case, Flag, Narrative, Record, Source
@@ -39,12 +38,12 @@ class Tally:
     words: int = 0
     unknown_words: int = 0
 
-    def count(self, analysis: Analysis) -> None:
+    def count(self, analysis: Analysis, kinds: tuple[str, ...]) -> None:
         is_word = analysis.tokens.shapes >= Kind.LOWER.value * 8
         self.words += int(np.count_nonzero(is_word))
         self.unknown_words += int(np.count_nonzero(is_word & (analysis.features.word_ids == 0)))
         counts = np.bincount(analysis.findings.mentions.kind).tolist()
-        self.entities_by_type.update({kind: count for kind, count in zip(KINDS, counts, strict=False) if count})
+        self.entities_by_type.update({kind: count for kind, count in zip(kinds, counts, strict=False) if count})
 
 
 class _Stopwatch:
@@ -104,7 +103,7 @@ class Extractor:
         finished("case")
         summaries = summarize(tokens, mentions, analysis.event_scores, self._summary_sentences)
         finished("summarize")
-        bounds = bounds_of(mentions.narrative, len(batch))
+        bounds, scheme = bounds_of(mentions.narrative, len(batch)), self._analyser.scheme
         yield from map(
             Record,
             [SCHEMA_VERSION] * len(batch),
@@ -112,8 +111,8 @@ class Extractor:
             [self.model] * len(batch),
             sources,
             self._flags(analysis, sources, cases),
-            entities_of(findings, terms, bounds),
-            relations_of(findings, bounds),
+            entities_of(findings, terms, bounds, scheme),
+            relations_of(findings, bounds, scheme),
             reactions_of(findings, terms, bounds),
             cases,
             summaries,
@@ -121,7 +120,7 @@ class Extractor:
             [narrative.meta for narrative in batch],
         )
         if tally:
-            tally.count(analysis)
+            tally.count(analysis, scheme.kinds)
         finished("assemble")
 
     def _cases(self, analysis: Analysis, sources: list[Source]) -> list[Case | UnsetType]:

@@ -9,24 +9,26 @@ from adestream.extraction.mentions import (
     ADVERSE_EVENT,
     DOUBTS,
     DRUG,
+    FACTOR,
     FAMILY,
     HYPOTHETICAL,
-    KINDS,
     NEGATED,
+    NEGATION,
     POSSIBLE,
     PRESENT,
     REASON,
+    SEVERITY,
     TREATMENT,
     Mentions,
     kind_table,
 )
 from adestream.extraction.pairs import IS_MODIFIER
+from adestream.extraction.scheme import BUILT_IN, Scheme
 from adestream.extraction.thresholds import Thresholds
 from adestream.narratives import SOURCES
 from adestream.text.arrays import Floats, Indexes, Mask, ranges
 
 _LITERATURE, _LABEL = SOURCES.index("literature"), SOURCES.index("label")
-_SEVERITY, _NEGATION, _FACTOR = (KINDS.index(kind) for kind in ("severity", "negation", "factor"))
 _IS_DOUBT = kind_table(DOUBTS)
 
 
@@ -39,33 +41,36 @@ class Findings:
     """The adverse events that are listed as reactions."""
 
 
-def settle(mentions: Mentions, links: Links, source: Indexes, event_scores: Floats, thresholds: Thresholds) -> Findings:
-    """`source` and `event_scores` are those of each mention's narrative and sentence."""
-    is_event, in_label, in_literature = mentions.kind == ADVERSE_EVENT, source == _LABEL, source == _LITERATURE
-    kept = ~(is_event & in_literature & (event_scores < thresholds.may_tell_of_event))
+class Settler:
+    def __init__(self, thresholds: Thresholds, scheme: Scheme = BUILT_IN) -> None:
+        self._thresholds, self._is_own = thresholds, scheme.is_own
+        self._least_link_scores = np.array([thresholds.of_relation(name) for name in scheme.relations])
 
-    tail_kind = mentions.kind[links.tails]
-    least_scores = np.array([thresholds.links.get(kind, 1.0) for kind in KINDS])
-    untold = (in_literature & is_event & (event_scores < thresholds.tells_of_event / 2))[links.tails]
-    links = replace(links, negates=(tail_kind == _NEGATION) | (links.negates & (tail_kind == _FACTOR)))
-    links = links.take((links.scores > least_scores[tail_kind]) & kept[links.heads] & ~untold)
+    def __call__(self, mentions: Mentions, links: Links, source: Indexes, event_scores: Floats) -> Findings:
+        """`source` and `event_scores` are those of each mention's narrative and sentence."""
+        thresholds, is_own = self._thresholds, self._is_own[mentions.kind, source]
+        is_event, in_label, in_literature = mentions.kind == ADVERSE_EVENT, source == _LABEL, source == _LITERATURE
+        needs_telling = is_event & in_literature & ~is_own
+        kept = ~needs_telling | (event_scores >= thresholds.may_tell_of_event)
+        told = ~needs_telling[links.tails] | (
+            links.scores * (mentions.score * event_scores)[links.tails] > thresholds.literature_link
+        )
+        links = links.take((links.scores > self._least_link_scores[links.types]) & kept[links.heads] & told)
 
-    mentions = replace(mentions, assertion=np.where(in_label, _assertions_by_link(mentions, links), mentions.assertion))
-    links = links.take(_agrees_with_assertion(mentions, links, in_label))
-    kept &= ~_outranked(mentions, links, in_literature)
-    links = links.take(kept[links.heads] & kept[links.tails])
+        assertion = np.where(in_label, _assertions_by_link(mentions, links), mentions.assertion)
+        mentions = replace(mentions, assertion=assertion)
+        kept &= is_own | ~_outranked(mentions, links, in_literature)
+        links = links.take(_agrees_with_assertion(mentions, links, in_label) & kept[links.heads] & kept[links.tails])
 
-    stands_alone = (
-        (mentions.kind == DRUG) | is_event | (~IS_MODIFIER[mentions.kind] & (mentions.score > thresholds.unlinked))
-    )
-    kept &= stands_alone | _marked(links.tails, len(mentions))
-    tail_kind = mentions.kind[links.tails]
-    of_others = _marked(links.heads[_IS_DOUBT[tail_kind] & (tail_kind != _FACTOR)], len(mentions))
-    counts = mentions.happened | (is_event & in_label & (mentions.assertion == HYPOTHETICAL) & ~of_others)
+        sure = ~IS_MODIFIER[mentions.kind] & (mentions.score > thresholds.unlinked)
+        kept &= (mentions.kind == DRUG) | is_event | is_own | sure | _marked(links.tails, len(mentions))
+        of_others = _marked(links.heads[_IS_DOUBT[links.types] & (links.types != FACTOR)], len(mentions))
+        counts = mentions.happened | (is_event & in_label & (assertion == HYPOTHETICAL) & ~of_others)
 
-    links, new_index = links.take(np.lexsort((links.tails, links.heads))), kept.cumsum() - 1
-    links = replace(links, heads=new_index[links.heads], tails=new_index[links.tails])
-    return Findings(mentions.take(kept.nonzero()[0]), links, counts[kept])
+        links, new_index = links.take(kept[links.heads]), kept.cumsum() - 1
+        links = Links(new_index[links.heads], new_index[links.tails], links.scores, links.types)
+        links = links.take(((links.heads << 32) + links.tails).argsort(kind="stable"))
+        return Findings(mentions.take(kept.nonzero()[0]), links, counts[kept])
 
 
 def _marked(indexes: Indexes, count: int) -> Mask:
@@ -77,22 +82,18 @@ def _marked(indexes: Indexes, count: int) -> Mask:
 def _assertions_by_link(mentions: Mentions, links: Links) -> Indexes:
     """A label's reactions are present unless a modifier says otherwise."""
     assertion = np.full(len(mentions), PRESENT)
-    assertion[links.heads[_IS_DOUBT[mentions.kind[links.tails]]]] = HYPOTHETICAL
-    assertion[links.heads[links.negates]] = NEGATED
+    assertion[links.heads[_IS_DOUBT[links.types]]] = HYPOTHETICAL
+    assertion[links.heads[links.types == NEGATION]] = NEGATED
     return assertion
 
 
 def _agrees_with_assertion(mentions: Mentions, links: Links, in_label: Mask) -> Mask:
     """No cue for an assertion that the event does not have, and no cause for an event that the patient did not have."""
-    tail_kind, of_head, of_tail = (
-        mentions.kind[links.tails],
-        mentions.assertion[links.heads],
-        mentions.assertion[links.tails],
-    )
-    doubted = (tail_kind == _FACTOR) & ((of_head == POSSIBLE) | (of_head == HYPOTHETICAL))
-    cue_fits = in_label[links.heads] | (tail_kind == _SEVERITY) | np.where(links.negates, of_head == NEGATED, doubted)
-    never_had = (tail_kind == ADVERSE_EVENT) & ((of_tail == NEGATED) | (of_tail == FAMILY))
-    return np.where(IS_MODIFIER[tail_kind], cue_fits, ~never_had)
+    types, of_head, of_tail = links.types, mentions.assertion[links.heads], mentions.assertion[links.tails]
+    doubted = (types == FACTOR) & ((of_head == POSSIBLE) | (of_head == HYPOTHETICAL))
+    cue_fits = in_label[links.heads] | (types == SEVERITY) | np.where(types == NEGATION, of_head == NEGATED, doubted)
+    never_had = (types == ADVERSE_EVENT) & ((of_tail == NEGATED) | (of_tail == FAMILY))
+    return np.where(IS_MODIFIER[types], cue_fits, ~never_had)
 
 
 def _outranked(mentions: Mentions, links: Links, in_literature: Mask) -> Mask:

@@ -1,4 +1,4 @@
-"""From each token's tag probabilities to mentions, with their assertions and roles."""
+"""From the stacks' probabilities to mentions, with their assertions and roles."""
 
 from dataclasses import dataclass
 
@@ -7,53 +7,71 @@ import numpy as np
 from adestream.bundle import Bundle
 from adestream.extraction.disjoint import split
 from adestream.extraction.heads import COLUMNS, GAP, TAG_HEADS
-from adestream.extraction.mentions import ADVERSE_EVENT, KINDS, Mentions
-from adestream.extraction.stacks import StackInput, find_candidates, stack_inputs
+from adestream.extraction.mentions import ADVERSE_EVENT, Mentions
+from adestream.extraction.scheme import BUILT_IN, Scheme
+from adestream.extraction.spans import choose_spans
+from adestream.extraction.stacks import find_candidates, stack_inputs
 from adestream.extraction.thresholds import Thresholds
 from adestream.records import Span
-from adestream.text.arrays import Floats, Indexes, Mask
+from adestream.text.arrays import Floats, Indexes, ranges
 from adestream.text.cues import Cue
 from adestream.text.features import Features
 from adestream.text.tokens import Tokens
 
-_FIRST_KIND = {head.name: KINDS.index(head.kinds[0]) for head in TAG_HEADS}
-_NOTHING_TAGGED = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32), np.zeros(0, np.bool_)
+_LEAST_INSIDE = 0.04
+_NO_ROWS = np.zeros(0, np.int64), np.zeros((0, 3), np.float32), np.zeros(0, np.int64), np.zeros(0, np.int64)
+_TRAITS = slice(COLUMNS["part"].start, COLUMNS["role"].stop)
+_PART, _ASSERTION, _ROLE = (
+    slice(COLUMNS[name].start - _TRAITS.start, COLUMNS[name].stop - _TRAITS.start)
+    for name in ("part", "assertion", "role")
+)
 
 
 @dataclass(frozen=True, slots=True)
-class _Runs:
-    """Tagged tokens, head by head. Run `r` is `places[firsts[r]:stops[r]]`."""
+class _Stretches:
+    """Tagged stretches of tokens. One may still hold several disjoint mentions."""
 
-    places: Indexes
-    kinds: Indexes
-    scores: Floats
-    firsts: Indexes
-    stops: Indexes
+    first: Indexes
+    stop: Indexes
+    kind: Indexes
+    score: Floats
 
 
 class Tagger:
-    def __init__(self, bundle: Bundle, thresholds: Thresholds) -> None:
-        self._stacks = {head.name: bundle.session(head.file) for head in TAG_HEADS}
-        self._thresholds = thresholds.tags
+    def __init__(self, bundle: Bundle, thresholds: Thresholds, scheme: Scheme = BUILT_IN) -> None:
+        self._scheme = scheme
+        self._stacks = [bundle.session(head.file) for head in scheme.heads]
+        self._first_kinds = np.array([scheme.kinds.index(head.kinds[0]) for head in scheme.heads])
+        self._least_scores, self._least_span_probabilities = np.array(
+            [thresholds.of_head(head.name) for head in scheme.heads], np.float32
+        ).T
 
     def __call__(self, tokens: Tokens, features: Features, margins: Floats, source_of_narrative: Indexes) -> Mentions:
-        candidates = find_candidates(margins, source_of_narrative[tokens.narrative_of_token])
-        tagged = map(self._tag, stack_inputs(tokens, features, margins, candidates))
-        places, kinds, scores, begins = map(np.concatenate, zip(_NOTHING_TAGGED, *tagged, strict=True))
-        begins[:1] = True
-        sentences = tokens.sentence_of_token[places]
-        begins[1:] |= (places[1:] != places[:-1] + 1) | (kinds[1:] != kinds[:-1]) | (sentences[1:] != sentences[:-1])
-        bounds = np.append(begins, True).nonzero()[0]
-        return _mentions(_Runs(places, kinds, scores, bounds[:-1], bounds[1:]), tokens, features, margins)
+        source_of_token = source_of_narrative[tokens.narrative_of_token]
+        candidates = find_candidates(margins, source_of_token, self._scheme)
+        rows = [_NO_ROWS]
+        for found in stack_inputs(tokens, features, margins, candidates, self._scheme):
+            edges, kinds = self._stacks[found.number].run(None, {"features": found.columns})
+            rows.append((found.places, edges, kinds, np.full(len(kinds), found.number)))
+        places, edges, kinds, heads = map(np.concatenate, zip(*rows, strict=True))
+        kinds += self._first_kinds[heads]
+        replaced = (heads < len(TAG_HEADS)) & self._scheme.is_own[kinds, source_of_token[places]]
+        kept = ((edges[:, 0] > _LEAST_INSIDE) & ~replaced).nonzero()[0]
+        stretches = self._stretches(tokens, places[kept], edges.T.take(kept, axis=1), kinds[kept], heads[kept])
+        return _mentions(stretches, tokens, features, margins)
 
-    def _tag(self, stack_input: StackInput) -> tuple[Indexes, Indexes, Floats, Mask]:
-        """The tokens inside a mention, their kinds and scores, and whether each begins one."""
-        name = stack_input.head.name
-        (probabilities,) = self._stacks[name].run(None, {"features": stack_input.columns})
-        scores = 1 - probabilities[:, 0]
-        inside = (scores > self._thresholds[name]).nonzero()[0]
-        likeliest = probabilities[inside, 1:].argmax(axis=1)
-        return stack_input.places[inside], (likeliest >> 1) + _FIRST_KIND[name], scores[inside], likeliest & 1 == 0
+    def _stretches(self, tokens: Tokens, places: Indexes, edges: Floats, kinds: Indexes, heads: Indexes) -> _Stretches:
+        line = places + tokens.sentence_of_token[places] + (heads << 32)  # Steps by 1 only within a head's sentence.
+        follows = np.zeros(len(places), np.bool_)
+        follows[1:] = line[1:] == line[:-1] + 1
+        inside, first, last = edges
+        spans = choose_spans(inside, first, last, follows)
+        rows, owners = ranges(spans.firsts, spans.stops)
+        scores = (np.bincount(owners, inside[rows]) / (spans.stops - spans.firsts)).astype(np.float32)
+        heads = heads[spans.firsts]
+        kept = (scores > self._least_scores[heads]) & (spans.probabilities > self._least_span_probabilities[heads])
+        lasts = spans.stops[kept] - 1
+        return _Stretches(places[spans.firsts[kept]], places[lasts] + 1, kinds[lasts], scores[kept])
 
 
 def _likeliest(margins: Floats) -> Indexes:
@@ -64,47 +82,43 @@ def _likeliest(margins: Floats) -> Indexes:
     return classes
 
 
-def _mentions(runs: _Runs, tokens: Tokens, features: Features, margins: Floats) -> Mentions:
-    margins = margins.take(runs.places, axis=0)
-    parts = _likeliest(margins[:, COLUMNS["part"]]) * (runs.kinds == ADVERSE_EVENT)
-    parts += (parts == GAP) & (features.cues.here[runs.places] == Cue.COORDINATION.value)
-    merged = np.add.reduceat(parts, runs.firsts) > 0
+def _mentions(stretches: _Stretches, tokens: Tokens, features: Features, margins: Floats) -> Mentions:
+    places, owners = ranges(stretches.first, stretches.stop)
+    lengths = stretches.stop - stretches.first
+    first_rows = lengths.cumsum() - lengths
+    traits = margins[places, _TRAITS]
+    parts = _likeliest(traits[:, _PART]) * (stretches.kind == ADVERSE_EVENT)[owners]
+    parts += (parts == GAP) & (features.cues.here[places] == Cue.COORDINATION.value)
+    merged = np.add.reduceat(parts, first_rows) > 0
 
-    # Most runs are one mention of one piece. The others add theirs behind those.
-    plain = (~merged).nonzero()[0]
-    first_of_run = runs.places[runs.firsts]
-    run_of_mention, piece_counts, edges = [], [], []
-    part_bytes, to_split = parts.astype(np.uint8).tobytes(), merged.nonzero()[0]
-    described = (to_split, runs.firsts[to_split], runs.stops[to_split], first_of_run[to_split])
-    for run, start, stop, first in zip(*(array.tolist() for array in described), strict=True):
-        for pieces in split(part_bytes[start:stop]):
-            run_of_mention.append(run)
+    # Most stretches are one mention of one piece. The others add theirs behind those.
+    plain, to_split = (~merged).nonzero()[0], merged.nonzero()[0]
+    split_from, piece_counts, edges = [], [], []
+    part_bytes = parts.astype(np.uint8).tobytes()
+    described = (to_split, first_rows[to_split], lengths[to_split], stretches.first[to_split])
+    for stretch, row, length, start in zip(*(array.tolist() for array in described), strict=True):
+        for pieces in split(part_bytes[row : row + length]):
+            split_from.append(stretch)
             piece_counts.append(len(pieces))
-            edges += [first + edge for piece in pieces for edge in piece]
-    run_of = np.append(plain, np.array(run_of_mention, np.int64))
-    piece_firsts = np.append(first_of_run[plain], np.array(edges[::2], np.int64))
-    piece_stops = np.append(runs.places[runs.stops[plain] - 1] + 1, np.array(edges[1::2], np.int64))
-    counts = np.ones(len(run_of), np.int64)
+            edges += [start + edge for piece in pieces for edge in piece]
+    origin, piece_firsts, piece_stops = (
+        np.concatenate([known, np.array(added, np.int64)])
+        for known, added in (
+            (plain, split_from),
+            (stretches.first[plain], edges[::2]),
+            (stretches.stop[plain], edges[1::2]),
+        )
+    )
+    counts = np.ones(len(origin), np.int64)
     counts[len(plain) :] = piece_counts
-    last_pieces = counts.cumsum() - 1
-    first, stop = piece_firsts[last_pieces + 1 - counts], piece_stops[last_pieces]
+    piece_bounds = counts.cumsum()
+    first, stop, kind = piece_firsts[piece_bounds - counts], piece_stops[piece_bounds - 1], stretches.kind[origin]
     spans, texts = _slices(tokens, piece_firsts, piece_stops, len(plain), piece_counts)
 
-    totals = np.add.reduceat(margins[:, COLUMNS["assertion"].start :], runs.firsts)
-    assertion_columns = COLUMNS["assertion"].stop - COLUMNS["assertion"].start
-    scores = np.add.reduceat(runs.scores, runs.firsts) / (runs.stops - runs.firsts).astype(np.float32)
-    kind = runs.kinds[runs.firsts[run_of]]
-    mentions = Mentions(
-        kind=kind,
-        first=first,
-        stop=stop,
-        narrative=tokens.narrative_of_token[first],
-        score=scores[run_of],
-        assertion=_likeliest(totals[:, :assertion_columns])[run_of],
-        role=_likeliest(totals[:, assertion_columns:])[run_of],
-        spans=spans,
-        texts=texts,
-    )
+    totals = np.add.reduceat(traits, first_rows)[origin]
+    assertion, role = _likeliest(totals[:, _ASSERTION]), _likeliest(totals[:, _ROLE])
+    narrative = tokens.narrative_of_token[first]
+    mentions = Mentions(kind, first, stop, narrative, stretches.score[origin], assertion, role, spans, texts)
     return mentions.take(np.lexsort((kind, stop, first)))
 
 

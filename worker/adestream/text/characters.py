@@ -30,7 +30,12 @@ _PLAIN_SPELLING = {
     **dict.fromkeys("\u2018\u2019\u201b\u2032`\xb4", "'"),
     **dict.fromkeys("\u201c\u201d\u201e", '"'),
     **dict.fromkeys("\u2022\u2023\u2043\u25aa\u25cf\u25e6\xb7\uf0b7", "*"),
-    "\u2026": ".", "\xe6": "ae", "\u0153": "oe", "\xf8": "o", "\u03bc": "u", "\u0131": "i",
+    "\u2026": ".",
+    "\xe6": "ae",
+    "\u0153": "oe",
+    "\xf8": "o",
+    "\u03bc": "u",
+    "\u0131": "i",
 }
 
 # By code point. Filled as characters are first met, because describing all of Unicode takes a second.
