@@ -1,10 +1,12 @@
 import shutil
 
+import msgspec
 import pytest
 from click.testing import CliRunner
 
 from adestream.bundle import MODEL_CARD, shipped_folder
 from adestream.cli import main
+from adestream.extraction.pipeline import Extractor
 from adestream_training.evaluation.counts import TYPE_MEASURES
 from adestream_training.evaluation.tables import differences, tabulate
 from corpora import miniature
@@ -55,3 +57,27 @@ def test_check_accepts_the_printed_card_and_no_other(run, tmp_path):
     (bundle / MODEL_CARD).write_text(card.replace("effect_f1", "renamed"), encoding="utf-8")
     result = run("--model", bundle, "--check")
     assert result.exit_code == 1 and "ade effect_f1: measured" in result.stderr
+
+
+def test_a_bundle_does_not_differ_from_itself(run):
+    result = run("tac", "--against", "default", "--format", "markdown")
+    rows = [line for line in result.stdout.splitlines() if line.startswith("| tac")]
+    assert result.exit_code == 0 and rows and all("| +0.000 |" in row for row in rows)
+
+
+def test_a_recipe_needs_no_public_data(tmp_path):
+    texts = [f"On day {day} she took warfarin 5 mg and had a severe nosebleed." for day in range(40)]
+    (tmp_path / "records.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(Extractor.load().extract(texts)))
+    (tmp_path / "texts.csv").write_text("id,text\n" + "".join(f"{n},{text}\n" for n, text in enumerate(texts)))
+    recipe = tmp_path / "own.toml"
+    recipe.write_text('name = "own"\n[[corpus]]\nformat = "jsonl"\npath = "records.jsonl"\ntexts = "texts.csv"')
+
+    def run(*words):
+        return CliRunner().invoke(main, ["evaluate", *map(str, words)])
+
+    shown = run("--recipe", recipe, "--format", "markdown").stdout
+    assert "on the dev split" in shown
+    assert "| 1-records | entity_strict_f1 | 1.000 | 1.000 to 1.000 |" in shown
+    assert "| 1-records | link:strength | 1.000 |" in shown
+    assert "no `test` path" in run("--recipe", recipe, "--split", "test").stderr
+    assert "need --data" in run("--recipe", recipe, "ade").stderr

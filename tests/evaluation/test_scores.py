@@ -1,11 +1,14 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from adestream.errors import AdestreamError
 from adestream.records import Case, Entity, Flag, Reaction, Record, Relation, Term
-from adestream_training.evaluation import evaluate
+from adestream_training.evaluation import evaluate, measure_own
 from adestream_training.evaluation.counts import Counts, coverage, lenient, strict
+from adestream_training.recipes import OwnCorpus, Recipe
 from corpora import miniature
 
 EVENT = "adverse_event"
@@ -103,3 +106,17 @@ MENTIONS = st.sets(st.tuples(st.integers(0, 30), st.integers(1, 6)).map(lambda a
 @given(MENTIONS, MENTIONS)
 def test_lenient_lies_between_strict_and_perfect(predicted, gold):
     assert strict(predicted, gold).right <= lenient(predicted, gold).right <= min(len(predicted), len(gold))
+
+
+def test_an_own_corpus_is_scored_on_the_types_that_it_labels(tmp_path):
+    text = "Zorvatin by pump gave a rash and gout."
+    marked = [("drug", "Zorvatin"), ("device", "pump")]
+    entities = [{"type": kind, "spans": [miniature.span(text, words)]} for kind, words in marked]
+    line = {"text": text, "entities": entities, "relations": [{"type": "given_by", "head": 0, "tail": 1}]}
+    (path := tmp_path / "Own Notes.jsonl").write_text(json.dumps(line))
+    recipe = Recipe("own", corpora=(OwnCorpus("jsonl", path, test=path),))
+    found = [("drug", "Zorvatin"), ("device", "by pump"), (EVENT, "rash"), ("drug", "gout")]
+    answer = {"found": found, "links": [("given_by", 0, 1), ("given_by", 0, 2), (EVENT, 0, 2)]}
+    scores = measure_own(Scripted({text: answer}), recipe, "test")["1-own_notes"].scores()
+    assert_scores(scores, entity_strict_f1=2 / 5, entity_lenient_f1=4 / 5, relation_strict_f1=0, relation_lenient_f1=1)
+    assert {metric.partition("/")[0] for metric in scores if "/" in metric} == {"drug", "device", "link:given_by"}

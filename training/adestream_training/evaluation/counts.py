@@ -1,6 +1,5 @@
 """Precision, recall and F1, under each way of deciding that a prediction is right."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,10 +16,6 @@ TYPE_MEASURES = tuple(f"{match}_{name}" for match in ("strict", "lenient") for n
 
 def share(part: float, whole: float) -> float:
     return part / whole if whole else 0.0
-
-
-def mean(values: Collection[float]) -> float:
-    return share(sum(values), len(values))
 
 
 @dataclass(frozen=True)
@@ -79,23 +74,3 @@ def coverage(predicted: Sequence[Spans], gold: Collection[Spans], unscored: Coll
     found = sum(any(overlap(spans, target) for spans in short) for target in gold)
     excused = sum(any(overlap(spans, target) for target in (*gold, *unscored)) for spans in short)
     return Counts(found, found + len(predicted) - excused, len(gold))
-
-
-class ByType:
-    """Strict and lenient counts for each entity type."""
-
-    def __init__(self) -> None:
-        self.strict: dict[str, Counts] = defaultdict(Counts)
-        self.lenient: dict[str, Counts] = defaultdict(Counts)
-
-    def add(self, kind: str, predicted: Collection[Spans], gold: Collection[Spans]) -> None:
-        self.strict[kind] += strict(predicted, gold)
-        self.lenient[kind] += lenient(predicted, gold)
-
-    def scores(self) -> Scores:
-        scores: Scores = {}
-        for kind in self.strict:
-            both = self.strict[kind], self.lenient[kind]
-            values = [value for counts in both for value in (counts.precision, counts.recall, counts.f1)]
-            scores |= {f"{kind}/{measure}": value for measure, value in zip(TYPE_MEASURES, values, strict=True)}
-        return scores

@@ -6,29 +6,34 @@ from pathlib import Path
 from adestream.records import Record
 from adestream_training.corpora import tac
 from adestream_training.corpora.documents import Split
-from adestream_training.evaluation.counts import ByType, Counts, Scores, mean, share, strict
-from adestream_training.evaluation.records import Extracts, coded_terms, edges_of, extract, spans_of
+from adestream_training.evaluation.counts import Counts, strict
+from adestream_training.evaluation.records import Extracts, coded_terms, edges_of, extract, spans_of, unit_of
+from adestream_training.evaluation.sheets import Ratio, Row, Sheet, entities, f1
 
 
-def score_tac(extractor: Extracts, data: Path, split: Split) -> Scores:
+def score_tac(extractor: Extracts, data: Path, split: Split) -> Sheet:
     sections = tac.read(data, split)
-    types = ByType()
-    relations = Counts()
+    sheet = Sheet()
     records_of_label: dict[str, list[Record]] = defaultdict(list)
     for section, record in zip(sections, extract(extractor, (each.text for each in sections), "label"), strict=True):
-        for kind in tac.TYPES.values():
-            types.add(kind, spans_of(record, kind), spans_of(section, kind))
-        relations += strict(*(edges_of(side, tac.LINK_TYPES.values()) for side in (record, section)))
-        records_of_label[section.id.partition("/")[0]].append(record)
-    labels = [(label, records_of_label[label.label]) for label in tac.read_terms(data, split)]
-    return {
-        "mention_f1": sum(types.strict.values(), Counts()).f1,
-        "relation_f1": relations.f1,
-        "reaction_macro_f1": mean([_reactions(*label).f1 for label in labels]),
-        "term_macro_f1": mean([_terms(*label).f1 for label in labels]),
-        **_unseen(labels, _seen_strings(data, split)),
-        **types.scores(),
-    }
+        mentions = {kind: (spans_of(record, kind), spans_of(section, kind)) for kind in tac.TYPES.values()}
+        row = {
+            "mention_f1": f1(sum((strict(*sides) for sides in mentions.values()), Counts())),
+            "relation_f1": f1(strict(*(edges_of(side, tac.LINK_TYPES.values()) for side in (record, section)))),
+        }
+        for kind, sides in mentions.items():
+            row |= entities(kind, *sides)
+        sheet.add(unit_of(section), row)
+        records_of_label[unit_of(section)].append(record)
+    seen = _seen_strings(data, split)
+    for label in tac.read_terms(data, split):
+        records = records_of_label[label.label]
+        row = {
+            "reaction_macro_f1": Ratio(_reactions(label, records).f1),
+            "term_macro_f1": Ratio(_terms(label, records).f1),
+        }
+        sheet.add(label.label, row | _unseen(label, records, seen))
+    return sheet
 
 
 def _plain(text: str) -> str:
@@ -51,15 +56,11 @@ def _seen_strings(data: Path, split: Split) -> set[str]:
     return {string for name in earlier for label in tac.read_terms(data, name) for string in label.reactions}
 
 
-def _unseen(labels: list[tuple[tac.LabelTerms, list[Record]]], seen: set[str]) -> Scores:
+def _unseen(label: tac.LabelTerms, records: list[Record], seen: set[str]) -> Row:
     """How many new reaction strings were found to the letter, and how many of those got a right term."""
-    total = found = right = 0
-    for label, records in labels:
-        events = [entity for record in records for entity in record.entities if entity.type == "adverse_event"]
-        term_of = {_plain(event.text): event.term.name.lower() if event.term else None for event in events}
-        for string, codings in label.reactions.items():
-            if codings and string not in seen:
-                total += 1
-                found += string in term_of
-                right += term_of.get(string) in {coding.pt.lower() for coding in codings}
-    return {"unseen_strings_found": share(found, total), "unseen_coding_accuracy": share(right, found)}
+    events = [entity for record in records for entity in record.entities if entity.type == "adverse_event"]
+    term_of = {_plain(event.text): event.term.name.lower() if event.term else None for event in events}
+    unseen = [string for string, codings in label.reactions.items() if codings and string not in seen]
+    found = [string for string in unseen if string in term_of]
+    right = sum(term_of[string] in {coding.pt.lower() for coding in label.reactions[string]} for string in found)
+    return {"unseen_strings_found": Ratio(len(found), len(unseen)), "unseen_coding_accuracy": Ratio(right, len(found))}

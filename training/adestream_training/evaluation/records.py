@@ -32,6 +32,11 @@ def extract(extractor: Extracts, texts: Iterable[str], source: Source) -> list[R
     return extractor.extract(narratives)
 
 
+def unit_of(document: Document) -> str:
+    """The article or drug label that a public corpus's document is part of."""
+    return document.id.partition("/")[0]
+
+
 def spans_of(labelled: Record | Document, *types: str) -> list[Spans]:
     if isinstance(labelled, Record):
         return [entity.spans for entity in labelled.entities if entity.type in types]

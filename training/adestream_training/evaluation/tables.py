@@ -8,10 +8,13 @@ import rich.box
 import rich.table
 
 from adestream_training.evaluation.counts import TYPE_MEASURES, Scores
+from adestream_training.evaluation.sheets import Interval, Intervals, Sheet
 
 TOLERANCE = 0.005
 METRIC_HEADER = ("Set", "Metric", "Score")
 TYPE_HEADER = ("Set", "Type", "Strict P", "Strict R", "Strict F1", "Lenient P", "Lenient R", "Lenient F1")
+TYPE_INTERVALS = {"strict_f1": "Strict F1 95% interval", "lenient_f1": "Lenient F1 95% interval"}
+COMPARISON_HEADER = ("Set", "Metric", "Model", "Against", "Difference", "95% interval", "Model is")
 NAME_COLUMNS = 2
 
 
@@ -27,20 +30,45 @@ class Table:
     def __rich__(self) -> rich.table.Table:
         table = rich.table.Table(box=rich.box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
         for column, title in enumerate(self.header):
-            table.add_column(title.replace(" ", "\n"), justify="left" if column < NAME_COLUMNS else "right")
+            heading = title.replace(" 95", "\n95") if "95" in title else title.replace(" ", "\n")
+            table.add_column(heading, justify="left" if column < NAME_COLUMNS else "right")
         for row in self.rows:
             table.add_row(*row)
         return table
 
 
-def tabulate(scores: dict[str, Scores]) -> list[Table]:
-    """The table of metrics, then that of entity types if any set has them."""
-    metrics, types = Table(METRIC_HEADER, []), Table(TYPE_HEADER, [])
+def tabulate(scores: dict[str, Scores], intervals: dict[str, Intervals] | None = None) -> list[Table]:
+    """The table of metrics, then that of types if any set has them."""
+    metrics = Table((*METRIC_HEADER, "95% interval") if intervals else METRIC_HEADER, [])
+    types = Table((*TYPE_HEADER, *TYPE_INTERVALS.values()) if intervals else TYPE_HEADER, [])
     for name, values in scores.items():
         for stem, group in groupby(values, key=lambda metric: metric.partition("/")[0]):
-            table = metrics if stem in values else types
-            table.rows.append((name, stem, *(f"{values[metric]:.3f}" for metric in group)))
+            table, bounded = (metrics, [stem]) if stem in values else (types, [f"{stem}/{f1}" for f1 in TYPE_INTERVALS])
+            bounds = [_bounds(intervals[name].get(metric)) for metric in bounded] if intervals else []
+            table.rows.append((name, stem, *(f"{values[metric]:.3f}" for metric in group), *bounds))
     return [table for table in (metrics, types) if table.rows]
+
+
+def compare(sheets: dict[str, Sheet], against: dict[str, Sheet]) -> list[Table]:
+    """The metrics, then each type's F1. A difference gets a verdict where its interval leaves out zero."""
+    metrics, types = Table(COMPARISON_HEADER, []), Table(COMPARISON_HEADER, [])
+    for name, sheet in sheets.items():
+        theirs, intervals = against[name].scores(), sheet.intervals(against[name])
+        for metric, score in sheet.scores().items():
+            measure, interval = metric.partition("/")[2], intervals.get(metric)
+            if not measure or measure in TYPE_INTERVALS:
+                figures = f"{score:.3f}", f"{theirs[metric]:.3f}", f"{score - theirs[metric]:+z.3f}"
+                row = name, metric, *figures, _bounds(interval, "+"), _verdict(interval)
+                (types if measure else metrics).rows.append(row)
+    return [table for table in (metrics, types) if table.rows]
+
+
+def _bounds(interval: Interval | None, sign: str = "") -> str:
+    return f"{interval.low:{sign}z.3f} to {interval.high:{sign}z.3f}" if interval else "too few"
+
+
+def _verdict(interval: Interval | None) -> str:
+    return "" if not interval or interval.low <= 0 <= interval.high else "higher" if interval.low > 0 else "lower"
 
 
 def differences(scores: dict[str, Scores], card: str) -> list[str]:

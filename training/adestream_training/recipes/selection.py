@@ -33,10 +33,18 @@ def own_documents(recipe: "Recipe", split: Split) -> list[Document]:
 
 
 def of_corpus(corpus: OwnCorpus, split: Split) -> list[Document]:
+    """A text that is held out is never trained on, even where `dev` or `test` lies inside `path`."""
     parts = formats.read(corpus)
-    if split == "test" or corpus.dev:
-        return parts[split]
-    everything = parts["train"]
+    if split == "test":
+        return parts["test"]
+    held_out = {document.text for document in parts["dev"] + parts["test"]}
+    everything = [document for document in parts["train"] if document.text not in held_out]
+    if corpus.dev and split == "dev":
+        return parts["dev"]
+    if not everything:
+        raise AdestreamError(f"every text in {corpus.path} is also under `dev` or `test`, so none is left to train on")
+    if corpus.dev:
+        return everything
     draws = [_draw(group_of(corpus, document)) for document in everything]
     lowest, highest = min(draws), max(draws)
     if lowest == highest:

@@ -1,4 +1,4 @@
-"""`adestream evaluate`: measure a bundle on the public corpora."""
+"""`adestream evaluate`: measure a bundle on the public corpora or on a recipe's own."""
 
 from pathlib import Path
 from typing import Literal
@@ -11,40 +11,69 @@ from adestream.cli import options
 from adestream.errors import AdestreamError
 from adestream.extraction.pipeline import Extractor
 
+# A narrow terminal wraps the lines, where rich would cut figures short.
+TABLE_WIDTH = 200
+
 
 @click.command()
 @click.argument("sets", metavar="[SET]...", nargs=-1)
-@options.option("--data", type=options.FOLDER, required=True, help="Folder of corpora, laid out as in docs/data.md.")
+@options.option("--data", type=options.FOLDER, help="Folder of public corpora, laid out as in docs/data.md.")
+@click.option("--recipe", "recipe_path", type=click.Path(path_type=Path), help="Score on this recipe's own corpora.")
 @options.model
-@click.option("--split", type=click.Choice(["dev", "test"]), default="test", help="Tune on dev; report test.")
+@click.option("--against", metavar="BUNDLE", help="Compare with this bundle: a folder, or default for the shipped one.")
+@click.option(
+    "--split",
+    type=click.Choice(["dev", "test"]),
+    help="Tune on dev; report test. Default: test, unless a corpus of the recipe has none.",
+)
 @click.option("--format", "output_format", type=click.Choice(["text", "markdown"]), default="text")
 @click.option("--check", is_flag=True, help="Fail unless the bundle's model card states the scores, within 0.005.")
 def evaluate(
     sets: tuple[str, ...],
-    data: Path,
+    data: Path | None,
+    recipe_path: Path | None,
     model: Path | None,
-    split: Literal["dev", "test"],
+    against: str | None,
+    split: Literal["dev", "test"] | None,
     output_format: str,
     check: bool,
 ) -> None:
-    """Measure a bundle's accuracy on the public corpora.
+    """Measure a bundle's accuracy, with 95% intervals.
 
-    SET is ade, phee, tac, vaers-spans or vaers-cases. Default: all.
+    SET is a public set: ade, phee, tac, vaers-spans or vaers-cases. Default: all, or none with --recipe.
     """
     with options.needs_extra("train"):
-        from adestream_training import evaluation
+        from adestream_training import evaluation, recipes
         from adestream_training.evaluation import tables
+        from adestream_training.evaluation.sheets import Sheet
 
+    scores_public_sets = bool(sets) or not recipe_path
+    if scores_public_sets and not data:
+        raise click.UsageError("the public sets need --data DIR; your own corpora need only --recipe FILE")
+    recipe = recipes.load(recipe_path) if recipe_path else None
+    split = split or ("dev" if recipe and not all(corpus.test for corpus in recipe.corpora) else "test")
     card_path = (model or shipped_folder()) / MODEL_CARD
     card = _read_card(card_path) if check else ""
     extractor = Extractor.load(model)
-    with Console(stderr=True).status("Scoring"):
-        scores = evaluation.evaluate(extractor, data, split, sets)
-    title = f"Scores of {extractor.model} on the {split} split."
-    if output_format == "markdown":
-        click.echo("\n\n".join([title, *(table.markdown() for table in tables.tabulate(scores))]))
+    rival = None if against is None else Extractor.load(None if against == recipes.SHIPPED_BASE else against)
+
+    def measure(extractor: Extractor) -> dict[str, Sheet]:
+        with Console(stderr=True).status("Scoring"):
+            sheets = evaluation.measure_own(extractor, recipe, split) if recipe else {}
+            return sheets | (evaluation.measure(extractor, data, split, sets) if data and scores_public_sets else {})
+
+    sheets = measure(extractor)
+    scores = {name: sheet.scores() for name, sheet in sheets.items()}
+    if rival:
+        title = f"{extractor.model} against {rival.model} on the {split} split."
+        shown = tables.compare(sheets, measure(rival))
     else:
-        Console(markup=False, highlight=False).print(title, *tables.tabulate(scores))
+        title = f"Scores of {extractor.model} on the {split} split."
+        shown = tables.tabulate(scores, {name: sheet.intervals() for name, sheet in sheets.items()})
+    if output_format == "markdown":
+        click.echo("\n\n".join([title, *(table.markdown() for table in shown)]))
+    else:
+        Console(markup=False, highlight=False, emoji=False, width=TABLE_WIDTH).print(title, *shown)
     if check and (faults := tables.differences(scores, card)):
         raise AdestreamError("\n  ".join([f"{card_path} does not match the {split} split's scores:", *faults]))
 
