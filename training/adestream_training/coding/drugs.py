@@ -10,10 +10,12 @@ from adestream_training.coding.word_lists import NOTHING, read_items, read_pairs
 from adestream_training.corpora.vocabularies import Drug, Product
 
 Ingredients = tuple[str, ...]
-"""DrugBank names, sorted. Empty where a name must stay uncoded."""
+"""Sorted names. Empty where a name must stay uncoded."""
 
 # Shorter synonyms are abbreviations with other meanings, and longer ones are chemical formulae.
 SHORTEST_SYNONYM, LONGEST_SYNONYM = 5, 40
+FORMULA = re.compile(r"[(\[{].*-.*[)\]}]|[)\]}]-|\d,\d|-\d+-.*-\d+-")
+VACCINE_WORDS = ("vaccine", "vaccines", "vaccination", "vax", "shot", "jab")
 INGREDIENT_SEPARATOR = re.compile(r";| AND |, ")
 
 
@@ -22,14 +24,16 @@ def fit_drugs(drugs: Sequence[Drug], products: Sequence[Product]) -> DrugTables:
         (synonym, (drug.name,))
         for drug in drugs
         for synonym in drug.synonyms
-        if SHORTEST_SYNONYM <= len(synonym) <= LONGEST_SYNONYM and synonym[0].isalpha() and "(" not in synonym
+        if SHORTEST_SYNONYM <= len(synonym) <= LONGEST_SYNONYM and not FORMULA.search(synonym)
     )
-    meanings |= _agreed((drug.name, (drug.name,)) for drug in drugs)
+    meanings |= _agreed(
+        (drug.name, (drug.name,)) for drug in drugs if len(drug.name) < LONGEST_SYNONYM or not FORMULA.search(drug.name)
+    )
     listed = _agreed(
         (name, () if head == NOTHING else tuple(sorted(head.split(" + ")))) for head, name in read_pairs("brands")
     )
     ids = {drug.name: drug.id for drug in drugs}
-    listed = {name: found for name, found in listed.items() if ids.keys() >= set(found)}
+    listed = {form: found for name, found in listed.items() for form in _vaccine_wordings(name)}
 
     generics = DrugCoder(_tables(meanings | listed, ids), ())
     named = [(product, _ingredients(product, generics)) for product in products]
@@ -38,7 +42,14 @@ def fit_drugs(drugs: Sequence[Drug], products: Sequence[Product]) -> DrugTables:
     bare = _agreed((" ".join(generics.without_fillers(name.split())), found) for name, found in brands.items())
     # A product named for one ingredient, such as a solution of dextrose with salts, does not redefine that name.
     brands = {name: found for name, found in (bare | brands).items() if generics.look_up(name.split()) is None}
-    return _tables(brands | meanings | listed, ids)
+    pairs = (found for found in sorted(set(brands.values())) if len(found) == 2)
+    spelled_out = _agreed((" ".join(order), found) for found in pairs for order in (found, found[::-1]))
+    return _tables(spelled_out | brands | meanings | listed, ids)
+
+
+def _vaccine_wordings(name: str) -> list[str]:
+    disease = name.removesuffix(" vaccine")
+    return [name] if disease == name else [f"{disease} {word}" for word in VACCINE_WORDS]
 
 
 def _ingredients(product: Product, generics: DrugCoder) -> Ingredients:
@@ -63,7 +74,7 @@ def _tables(meanings: dict[str, Ingredients], ids: dict[str, str]) -> DrugTables
     numbers = {found: number for number, found in enumerate(ingredients)}
     names = {name: numbers.get(found, NO_TERM) for name, found in sorted(meanings.items())}
     return DrugTables(
-        ingredients=[(" + ".join(found), ids[found[0]] if len(found) == 1 else "") for found in ingredients],
+        ingredients=[(" + ".join(found), ids.get(found[0], "") if len(found) == 1 else "") for found in ingredients],
         names=names,
         fillers=read_items("drug_words", "fillers"),
         salts=read_items("drug_words", "salts"),

@@ -23,6 +23,7 @@ class Origin(IntEnum):
 
 
 SCORES = {Origin.NAME: 1.0, Origin.LISTED: 0.95, Origin.LABEL: 0.95, Origin.REPORTS: 0.85, Origin.LEXICON: 0.85}
+RESULTS = ("increased", "decreased", "positive", "negative", "normal")
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,17 @@ def from_lexicons(concepts: Iterable[Concept], known: Sequence[Pair], stems: Map
     return found
 
 
+def without_guesses(pairs: Sequence[Pair], stems: Mapping[str, str]) -> list[Pair]:
+    """Drop a test's bare name paired with a result, as "potassium" with "Blood potassium increased"."""
+    directions = set(keys_as_spelled(RESULTS, stems))
+    name_keys = keys_as_spelled((pair.term or "" for pair in pairs), stems)
+    return [
+        pair
+        for pair, name_key in zip(pairs, name_keys, strict=True)
+        if directions.isdisjoint(name_key.split()) or not {*pair.key.split()} <= {*name_key.split()} - directions
+    ]
+
+
 def settle(pairs: Iterable[Pair], by: str) -> dict[str, Pair]:
     """One pair for each "phrase" or "key": of the first origin that has it, and of the term that most sources give."""
     groups: dict[str, list[Pair]] = defaultdict(list)
@@ -96,6 +108,9 @@ def settle(pairs: Iterable[Pair], by: str) -> dict[str, Pair]:
             groups[getattr(pair, by)].append(pair)
     settled = {}
     for wording, group in groups.items():
+        # A term's own name may be too vague to stand for other wordings, as "Adverse event" is.
+        if by == "key" and any(pair.term is None for pair in group):
+            group = [pair for pair in group if pair.term is None]
         origin, votes = min(pair.origin for pair in group), Counter(pair.term for pair in group)
         settled[wording] = max((pair for pair in group if pair.origin == origin), key=lambda pair: votes[pair.term])
     return settled

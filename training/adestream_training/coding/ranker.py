@@ -4,17 +4,24 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.svm import LinearSVC
 
-from adestream.extraction.coding.bags import run_starts
+from adestream.extraction.coding.bags import Doubles, run_starts
 from adestream.extraction.coding.ranking import Candidates
 from adestream.extraction.coding.reactions import ReactionCoder
 from adestream.extraction.coding.tables import RankerWeights
+from adestream.text.arrays import Mask
 
-THRESHOLD = 0.5
-"""A term is given where it is more likely right than wrong."""
+Question = tuple[str, Collection[str]]
+"""A key, and the names that would be right for it."""
+
+SHARE_LISTED = 0.65
+"""Roughly how often a report's terms hold the right term of a rare wording."""
+PENALTY = 0.1
+THRESHOLD = 0.65
+"""Above even odds, because a wrong term costs more than none."""
 
 
 @dataclass(frozen=True)
@@ -25,12 +32,11 @@ class Trial:
     """
 
     candidates: Candidates
-    right: NDArray[np.bool_]
+    right: Mask
     incomplete: bool
 
 
-def try_out(coder: ReactionCoder, questions: Sequence[tuple[str, Collection[str]]], *, incomplete: bool) -> Trial:
-    """Each question is a key and the names that would be right for it."""
+def try_out(coder: ReactionCoder, questions: Sequence[Question], *, incomplete: bool) -> Trial:
     candidates = coder.ranker.candidates([key for key, _ in questions])
     pairs = zip(candidates.query.tolist(), candidates.term.tolist(), strict=True)
     return Trial(candidates, np.array([coder.names[term] in questions[query][1] for query, term in pairs]), incomplete)
@@ -42,17 +48,29 @@ def fit_weights(trials: Sequence[Trial], seed: int) -> RankerWeights:
     svm = LinearSVC(C=0.1, fit_intercept=False, dual=False, random_state=seed).fit(differences * signs[:, None], signs)
     order = svm.coef_[0].round(4).tolist()
 
-    rows, right = [], []
-    for trial in trials:
-        best, evidence = trial.candidates.winners(order)
-        # An extra column takes up the terms that coders left out, and is dropped afterwards.
-        rows.append(np.vstack([evidence, np.full(len(best), trial.incomplete)]).T)
-        right.append(trial.right[best])
-    regression = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(np.vstack(rows), np.hstack(right))
-    return RankerWeights(order, regression.coef_[0, :-1].round(4).tolist(), THRESHOLD)
+    winners = [trial.candidates.winners(order) for trial in trials]
+    evidence = np.hstack([found for _, found in winners]).T
+    right = np.hstack([trial.right[best] for trial, (best, _) in zip(trials, winners, strict=True)])
+    listed = np.repeat(
+        [SHARE_LISTED if trial.incomplete else 1 for trial in trials], [len(best) for best, _ in winners]
+    )
+    return RankerWeights(order, _fit_confidence(evidence, right, listed).round(4).tolist(), THRESHOLD)
 
 
-def _differences(trial: Trial) -> NDArray[np.float64]:
+def _fit_confidence(evidence: Doubles, marked_right: Mask, listed: Doubles) -> Doubles:
+    """Logistic regression, where a right answer is marked so only with the probability `listed`."""
+
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
+        right = expit(evidence @ weights)
+        likelihood = np.where(marked_right, right * listed, 1 - right * listed)
+        surprise = np.where(marked_right, 1, right * (1 - listed) / likelihood) - right
+        return PENALTY * weights @ weights - np.log(likelihood).sum(), 2 * PENALTY * weights - surprise @ evidence
+
+    weights: Doubles = minimize(loss, np.zeros(evidence.shape[1]), jac=True).x
+    return weights
+
+
+def _differences(trial: Trial) -> Doubles:
     """Each query's first right candidate less each of its wrong ones, a row each."""
     query, features = trial.candidates.query, trial.candidates.features.T
     right = trial.right.nonzero()[0]
@@ -60,5 +78,5 @@ def _differences(trial: Trial) -> NDArray[np.float64]:
     right_of_query = np.full(query.max() + 1, -1)
     right_of_query[query[first_right]] = first_right
     wrong = (~trial.right & (right_of_query[query] >= 0)).nonzero()[0]
-    differences: NDArray[np.float64] = features[right_of_query[query[wrong]]] - features[wrong]
+    differences: Doubles = features[right_of_query[query[wrong]]] - features[wrong]
     return differences

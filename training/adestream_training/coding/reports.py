@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from adestream.extraction.coding.ranking import FEATURES
 from adestream.extraction.coding.reactions import ReactionCoder
 from adestream_training.coding.evidence import Origin, Pair
 from adestream_training.coding.translation import NULL, align
@@ -26,7 +27,11 @@ class Report:
 
 
 def from_reports(
-    reports: Sequence[Report], known: Mapping[str, Pair], coder: ReactionCoder, local_terms: Mapping[str, str]
+    reports: Sequence[Report],
+    known: Mapping[str, Pair],
+    coder: ReactionCoder,
+    local_terms: Mapping[str, str],
+    qualifiers: set[str],
 ) -> list[Pair]:
     """The keys that mostly come with a term which no other mention of the report accounts for.
 
@@ -48,14 +53,21 @@ def from_reports(
         if key != NULL and uses[key] >= LEAST_REPORTS:
             counts[key][term] = count
 
-    similar = coder.similar_terms(list(counts))
+    keys = list(counts)
+    candidates = coder.ranker.candidates(keys)
+    names = map(coder.names.__getitem__, candidates.term.tolist())
+    similar = set(zip(map(keys.__getitem__, candidates.query.tolist()), names, strict=True))
+    # Reports do not overrule a known wording that is merely qualified, and qualifiers alone name nothing.
+    settled = {keys[query] for query in candidates.query[candidates.features[FEATURES.index("only_qualified")] > 0]}
     pairs = []
     for key, count_of_term in counts.items():
+        if key in settled or qualifiers.issuperset(key.split()):
+            continue
         term = max(count_of_term, key=count_of_term.__getitem__)
         count = count_of_term[term]
         if "site" in key.split():
             term = local_terms.get(term, term)
-        enough = LEAST_REPORTS * 0.75 if term in similar[key] else LEAST_REPORTS_WITHOUT_SHARED_WORDS
+        enough = LEAST_REPORTS * 0.75 if (key, term) in similar else LEAST_REPORTS_WITHOUT_SHARED_WORDS
         if count >= max(enough, LEAST_SHARE * uses[key]) and not term.startswith("?"):
             pairs.append(Pair(Origin.REPORTS, "", key, term))
     return pairs

@@ -1,7 +1,6 @@
 """IBM Model 1 (Brown et al., 1993): which item on one side of a pair accounts for each item on the other."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,7 +39,7 @@ def align(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Alignment:
     return Alignment(*(dict(zip(links, values.tolist(), strict=True)) for values in (probability, counts)))
 
 
-def fit_translations(keys: Sequence[tuple[str, str]]) -> Translations:
+def fit_translations(keys: Sequence[tuple[str, str]], dispensable: Mapping[str, float]) -> Translations:
     """From pairs of a wording's key and its term name's key."""
     pairs = [(wording.split(), name.split()) for wording, name in keys]
     # A stem paired with itself keeps rare stems from soaking up their neighbours.
@@ -48,13 +47,11 @@ def fit_translations(keys: Sequence[tuple[str, str]]) -> Translations:
     anchored = pairs + [([stem], [stem]) for stem in stems]
     backwards = align(anchored).probability
     forwards = align((name, wording) for wording, name in anchored).probability
+    stems = sorted({*stems, *dispensable})
     numbers = {stem: number for number, stem in enumerate(stems)}
     kept = sorted(
         (numbers[wording], numbers[name], round(forwards[name, wording], 3), round(probability, 3))
         for (wording, name), probability in backwards.items()
         if wording != NULL and max(probability, forwards[name, wording]) >= LEAST_PROBABILITY
     )
-    used = Counter(stem for wording, _ in pairs for stem in wording)
-    dropped = Counter(stem for wording, name in pairs if set(name) <= set(wording) for stem in {*wording} - {*name})
-    dispensable = [round(dropped[stem] / (used[stem] + 1), 3) for stem in stems]
-    return Translations(stems, dispensable, *map(list, zip(*kept, strict=True)))
+    return Translations(stems, [dispensable.get(stem, 0) for stem in stems], *map(list, zip(*kept, strict=True)))

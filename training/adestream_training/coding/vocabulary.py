@@ -8,16 +8,15 @@ from adestream.text.lexicon import Lexicon
 from adestream.text.tokens import tokenize
 from adestream_training.coding.word_lists import NOTHING, read_items, read_pairs
 
-# Reports repeat misspellings, so a word that no lexicon holds must be common to count as one.
-LEAST_USES_OF_A_WORD = 25
+# Reports repeat their misspellings, so a word must be common there to count as one. Edited texts seldom do.
+LEAST_USES_IN_REPORTS, LEAST_USES_IN_EDITED_TEXTS = 25, 2
 TEXTS_AT_ONCE = 2000
 
 
-def stem_table(lexicon: Iterable[str], texts: Iterable[str]) -> dict[str, str]:
-    """The stems of every word of `lexicon`, and of the common words of `texts`."""
-    uses = Counter(word for text in texts for word in words_of(text))
+def stem_table(lexicon: Iterable[str], reports: Iterable[str], edited: Iterable[str]) -> dict[str, str]:
+    """The stems of every word of `lexicon`, and of the common words of the texts."""
     pairs = read_pairs("words")
-    words = {word for word, count in uses.items() if count >= LEAST_USES_OF_A_WORD}
+    words = _common(reports, LEAST_USES_IN_REPORTS) | _common(edited, LEAST_USES_IN_EDITED_TEXTS)
     words.update(word for phrase in (*lexicon, *(item for _, item in pairs)) for word in words_of(phrase))
     # Ignored words are taken letter for letter: "bit" is one, and "biting" is not.
     ignored = {form for word in read_items("words") for form in (word, f"{word}s" if len(word) > 3 else word)}
@@ -46,6 +45,11 @@ class CurrentNames:
 
     def __call__(self, name: str) -> str:
         return self._spellings.get(name.lower(), name)
+
+
+def _common(texts: Iterable[str], least_uses: int) -> set[str]:
+    uses = Counter(word for text in texts for word in words_of(text))
+    return {word for word, count in uses.items() if count >= least_uses}
 
 
 def _occurring(names: list[str], texts: list[str]) -> set[int]:

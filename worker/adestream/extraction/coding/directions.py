@@ -37,6 +37,6 @@ def compatible(mention: Indexes, key: Indexes, name: Indexes) -> Mask:
     # "No appetite" may be "Decreased appetite", but "no fever" is not "Pyrexia".
     denial_lost = denied & (term & (DENIAL | DOWN) == 0)
     denial_added = (key & DENIAL != 0) & (mention & (DENIAL | DOWN) == 0)
-    direction_added = (key & EXPLICIT != 0) & (key & mention & PAIRS == 0) & ~denied
+    direction_added = (term & EXPLICIT != 0) & (term & mention & PAIRS == 0) & ~denied
     fits: Mask = ~(opposed | denial_lost | denial_added | direction_added)
     return fits

@@ -9,12 +9,12 @@ from adestream.extraction.coding import directions
 from adestream.extraction.coding.bags import UNKNOWN_STEM, Bags, Doubles, run_starts
 from adestream.extraction.coding.retrieval import LONGEST_KEY, Index
 from adestream.extraction.coding.spelling import count_pairs, signatures
-from adestream.extraction.coding.tables import NO_TERM, Directions, RankerWeights, Translations
+from adestream.extraction.coding.tables import Directions, RankerWeights, Translations
 from adestream.text.arrays import Indexes, ranges
 
 FEATURES = (
     "bm25", "jaccard", "mention_covered", "key_covered", "key_contained", "letter_pairs",
-    "mention_given_name", "name_given_mention", "meaning_lost", "meaning_added", "unknown_stems", "term_uses", "votes",
+    "mention_given_name", "name_given_mention", "meaning_lost", "only_qualified", "meaning_added", "unknown_stems", "term_uses", "votes",
 )  # fmt: skip
 SAME_STEM = 0.7
 """The least probability that a stem translates to itself, which is all that is known of a new term's stems."""
@@ -61,7 +61,7 @@ class Ranker:
         translations: Translations,
         opposites: Directions,
     ) -> None:
-        self.keys = [key for key, term in term_of_key.items() if term != NO_TERM and key.count(" ") < LONGEST_KEY]
+        self.keys = [key for key, term in term_of_key.items() if key.count(" ") < LONGEST_KEY]
         self.stems = list(dict.fromkeys(["", *translations.stems, *" ".join([*self.keys, *name_keys]).split()]))
         self._numbers = {stem: number for number, stem in enumerate(self.stems)}
         self._term_of_key = np.array([term_of_key[key] for key in self.keys])
@@ -119,23 +119,32 @@ class Ranker:
         slot_support = np.bincount(slot, backwards)
         row_support = np.maximum(shared, np.minimum(np.bincount(row, backwards), 1))
 
+        meaning_lost = np.bincount(pair_of_row, (1 - row_support) * self._needed[stem_of_row])
+        contained = shared_count == key_size
+        only_qualified = contained & (meaning_lost == 0)
+
         _, choice, votes = np.unique(query * len(self._uses) + term, return_inverse=True, return_counts=True)
         features = [
             covered * self._index.length_factor[key],
             shared_count / (size + key_size - shared_count),
             covered,
             shared_idf / self._key_idf[key],
-            shared_count == key_size,
+            contained,
             count_pairs(letters & key_letters) / count_pairs(letters | key_letters),
             np.bincount(pair_of_row, np.log(row_likelihood + SMOOTHING)) / size,
             np.bincount(pair_of_slot, np.log(slot_support / (size + 1)[pair_of_slot] + SMOOTHING)) / name_size,
-            np.sqrt(np.bincount(pair_of_row, (1 - row_support) * self._needed[stem_of_row])),
+            np.sqrt(meaning_lost),
+            only_qualified,
             np.bincount(pair_of_slot, np.maximum(1 - slot_support, 0)) / name_size,
             np.bincount(pair_of_row, stem_of_row == UNKNOWN_STEM) / size,
             self._uses[term],
             np.log(votes[choice]),
         ]
-        return Candidates(query, key, term, np.array(features))
+        # A known key plus mere qualifiers means that key, and the longest one: "sharp leg pain" is more than "pain".
+        explained, most_explained = key_size * only_qualified, np.zeros(len(queries), key_size.dtype)
+        np.maximum.at(most_explained, query, explained)
+        kept = (explained == most_explained[query]).nonzero()[0]
+        return Candidates(query[kept], key[kept], term[kept], np.array(features).take(kept, axis=1))
 
     def _translate(self, mention_stems: Indexes, name_stems: Indexes) -> Doubles:
         """Shape (2, cells): the probability of the mention's stem given the name's, and the reverse."""

@@ -38,9 +38,11 @@ class ReactionCoder:
         term_of_key = {key: numbers[term.name] for key, term in self._keys.items() if term}
         name_keys = keys_as_spelled(uses, stems)
         self.ranker = Ranker(term_of_key, name_keys, uses.values(), tables.translations, tables.directions)
+        self._keys = _terms(tables.aligned_keys, learned) | self._keys
         self.keymaker = Keymaker(stems, self.ranker.stems[1:])
 
     def __call__(self, texts: Sequence[str]) -> list[Term | None]:
+        texts = list(map(plain, texts))
         keys = self.keymaker(texts)
         ranked: dict[str, Term] = {}
         if new_keys := [key for key in dict.fromkeys(keys) if key not in self._keys]:
@@ -48,17 +50,9 @@ class ReactionCoder:
                 if term := self._keys[similar]:
                     ranked[key] = replace(term, score=min(score, term.score))
         return [
-            self.phrases.get(plain(text), ranked.get(key) or self._keys.get(key))
+            self.phrases.get(text, ranked.get(key) or self._keys.get(key))
             for text, key in zip(texts, keys, strict=True)
         ]
-
-    def similar_terms(self, keys: Sequence[str]) -> dict[str, set[str]]:
-        """The names among which the ranker would choose."""
-        candidates = self.ranker.candidates(keys)
-        names: dict[str, set[str]] = {key: set() for key in keys}
-        for query, term in zip(candidates.query.tolist(), candidates.term.tolist(), strict=True):
-            names[keys[query]].add(self.names[term])
-        return names
 
 
 def _terms(entries: Mapping[str, Entry], terms: Sequence[Term]) -> dict[str, Term | None]:

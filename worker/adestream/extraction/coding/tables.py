@@ -26,7 +26,7 @@ class Translations(Struct):
 
     stems: list[str]
     dispensable: list[float]
-    """For each stem, how often a mention's use of it has no counterpart in the term's name."""
+    """For each stem, how often a wording keeps its term without it."""
     mention_stems: list[int]
     name_stems: list[int]
     mention_given_name: list[float]
@@ -54,6 +54,8 @@ class ReactionTables(Struct):
     directions: Directions
     translations: Translations
     weights: RankerWeights
+    aligned_keys: dict[str, Entry] = {}
+    """Keys learned from whole reports: sound as they stand, but too loose to rank other wordings against."""
 
 
 class PlaceTables(Struct):

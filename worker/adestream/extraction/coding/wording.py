@@ -11,6 +11,7 @@ from adestream.extraction.coding.spelling import Speller
 COMPOUNDS = (
     r"(?:left|right) (?:ventric|atri|heart|bundle)[a-z]*",
     r"(?:hepatitis|vitamin|influenza|type|factor) [ai\d]\b",
+    r"(?:upp|low)er limits? of normal",
     r"(?:low|high)[ -](?:density|grade|pitched|back)\b",
 )
 WORD = re.compile("|".join([*COMPOUNDS, r"[a-z][a-z\d]*(?:'[st]\b)?", "[<>]"]))
@@ -61,8 +62,8 @@ class Keymaker:
         useful = {word: found for word, found in stems.items() if found in self._term_stems}
         self._speller = Speller(useful, SHORTEST_MISSPELLING)
 
-    def __call__(self, texts: Sequence[str]) -> list[str]:
-        mentions = list(map(words_of, texts))
+    def __call__(self, plain_texts: Sequence[str]) -> list[str]:
+        mentions = list(map(WORD.findall, plain_texts))
         known = self._stems
         stem_of = {word: known[word] if word in known else stem(word) for word in set(chain.from_iterable(mentions))}
         strangers = [word for word, found in stem_of.items() if word not in known and found not in self._term_stems]
