@@ -5,9 +5,10 @@ import pytest
 
 from adestream.errors import AdestreamError
 from adestream.extraction.case.marks import CUES
+from adestream.text.tokens import tokenize
 from adestream.text.words import hash_words
 from adestream_training.cases import fit_case_reader
-from cases.reading import invented_reports, read_case, read_cases, small_reader
+from cases.reading import invented_reports, mentions_of, read_case, read_cases, small_reader
 
 
 def test_a_report_can_sound_serious_without_stating_a_criterion():
@@ -15,6 +16,13 @@ def test_a_report_can_sound_serious_without_stating_a_criterion():
     assert grave.criteria == []
     assert grave.serious.score > 0.5 > mild.serious.score
     assert not mild.serious.present
+
+
+def test_a_review_needs_more_to_sound_serious_but_no_more_to_state_it():
+    tokens = tokenize(["Emergency laparotomy."] * 2 + ["I was hospitalized."] * 2)
+    scores = [case.serious.score for case in small_reader()(tokens, mentions_of(tokens), ["report", "review"] * 2)]
+    assert scores[0] > scores[1]
+    assert scores[2] == scores[3]
 
 
 def test_the_threshold_moves_the_flag_and_leaves_the_score():

@@ -85,7 +85,7 @@ def fit_case_reader(reports: Sequence[VaersCase], folder: Path, seed: int, recal
     settings = Settings(with_criteria, without_criteria, min(threshold, 0.5), hint_margins)
     tables: dict[str, Any] = {name: heads[name].weights.astype(np.float16) for name in HINTED}
     folder.mkdir(parents=True, exist_ok=True)
-    np.savez(folder / WEIGHTS_FILE, serious=blend.weights.astype(np.float16), **tables)
+    np.savez_compressed(folder / WEIGHTS_FILE, serious=blend.weights.astype(np.float16), **tables)
     (folder / SETTINGS_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(settings)) + b"\n")
 
 

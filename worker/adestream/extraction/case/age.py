@@ -8,6 +8,7 @@ from adestream.extraction.case.people import writer_is_patient
 from adestream.records import Sex
 
 OLDEST = 120
+_MOST_CANDIDATES = 50  # The patient is introduced early, and each candidate may cost a pass over the narrative.
 # From 95 up, "F" is Fahrenheit.
 SHORTHAND_AGES = range(10, 95)
 
@@ -39,11 +40,11 @@ _SHORTHAND = rule(r"edge (?: .{0,6} article )? (?P<amount> number ) (?P<sex> [le
 
 _NOT_NOW_BEFORE = rule(
     r"(?: [any_kin stranger] [^edge the_patient pronoun reports about article]{0,5}"
-    r" | history [^clause_end the_patient pronoun]{0,10} (?: at | aged ) | [bound contrast] word? ) \Z"
+    r" | history [^clause_end the_patient pronoun]{0,10} (?: at | aged ) | [bound contrast] word? | contrast me was ) \Z"
 )
 _POSSESSED_BEFORE = rule(r"[possessive] \Z")
 _KIN_AFTER = rule(r"word? [any_kin stranger]")
-_AT_BEFORE = rule(r"at aged? \Z")
+_AT_BEFORE = rule(r"(?: at aged? | contrast [pronoun patient] was ) \Z")
 _THING_AFTER = rule(r"word (?! word? [the_patient] )")
 
 
@@ -54,13 +55,13 @@ def find_age(narrative: Marked) -> float | None:
     candidates = list(_AMOUNT_FIRST.finditer(narrative.marks))
     candidates += (match for match in _LABEL_FIRST.finditer(narrative.marks) if _is_labelled_age(narrative, match))
     at_some_time = None
-    for match in sorted(candidates, key=methodcaller("start")):
+    for match in sorted(candidates, key=methodcaller("start"))[:_MOST_CANDIDATES]:
         if not _is_the_patients(narrative, match) or (years := _years(narrative, match)) is None:
             continue
-        if not narrative.follows(_AT_BEFORE, match.start(), reach=2):
+        if not narrative.follows(_AT_BEFORE, match.start(), reach=3):
             return None if _may_be_outgrown(narrative, match, years) else years
         at_some_time = at_some_time or years
-    return at_some_time
+    return None if MARK["me"] in narrative.marks and not narrative.has_third_person else at_some_time
 
 
 def find_shorthand(narrative: Marked) -> tuple[float, Sex] | None:
@@ -84,7 +85,9 @@ def _is_the_patients(narrative: Marked, match: re.Match[bytes]) -> bool:
     if narrative.follows(_NOT_NOW_BEFORE, match.start(), reach=12):
         return False
     if narrative.follows(_POSSESSED_BEFORE, match.start(), reach=1) and (
-        _KIN_AFTER.match(marks, match.end()) or writer_is_patient(narrative)
+        _KIN_AFTER.match(marks, match.end())
+        or writer_is_patient(narrative)
+        or marks.find(MARK["me"], 0, match.start()) > 0
     ):
         return False
     could_date_a_thing = match["unit"] is not None and match["unit"][0] in (MARK["days"], MARK["weeks"])

@@ -11,8 +11,8 @@ Doubt = Callable[[Marked, int], bool]
 
 
 _UNREAL = (scope.is_negated, scope.is_hypothetical)
-_OF_A_DEATH = (*_UNREAL, scope.is_anothers)
-_OF_A_VERB = (*_OF_A_DEATH, scope.is_long_past)
+_OF_A_DEATH = (*_UNREAL, scope.is_anothers, scope.is_the_writers)
+_OF_A_VERB = (*_UNREAL, scope.is_anothers, scope.is_long_past)
 _OF_A_NOUN = (*_OF_A_VERB, scope.is_in_history)
 # The child of a treated parent is a relative, and its anomaly is still the case's.
 _OF_AN_ANOMALY = (*_UNREAL, scope.is_in_family_history, scope.is_in_history)
@@ -21,6 +21,7 @@ _OF_AN_ANOMALY = (*_UNREAL, scope.is_in_family_history, scope.is_in_history)
 _MEANINGS: dict[int, tuple[Criterion, tuple[Doubt, ...]]] = {
     MARK["died"]: ("death", _OF_A_DEATH),
     MARK["death"]: ("death", _OF_A_DEATH),
+    MARK["killed"]: ("death", (*_OF_A_DEATH, scope.has_no_victim)),
     MARK["death_hint"]: ("death", (*_OF_A_DEATH, scope.is_of_a_product)),
     MARK["after_death"]: ("death", (scope.is_anothers,)),
     MARK["life_threatening"]: ("life_threatening", _OF_A_VERB),
@@ -35,7 +36,7 @@ _MEANINGS: dict[int, tuple[Criterion, tuple[Doubt, ...]]] = {
 }
 _HINTS = (MARK["death_hint"], MARK["hospital_hint"])
 _VERBS = (MARK["hospitalized"], MARK["died"])
-_CUE = rule("[criterion death_hint after_death hospital_hint decoy]")
+_CUE = rule("[criterion killed death_hint after_death hospital_hint decoy]")
 _JOINED = rule("[conjunction alternative slash] article?")
 
 

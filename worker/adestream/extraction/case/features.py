@@ -14,7 +14,8 @@ from adestream.text.arrays import Indexes, bounds_of, bucket, mix
 from adestream.text.characters import Kind
 from adestream.text.tokens import Tokens
 
-BUCKET_BITS = 18
+# With fewer, harmless words too often share the bucket of a telling one such as "admitted".
+BUCKET_BITS = 20
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
 
 # Stand-ins for the hashes of every number, and of every cue that was taken back.
@@ -29,10 +30,10 @@ class Bags:
     buckets: Indexes
     norms: NDArray[np.float64]
 
-    def margins(self, weights: NDArray[np.float32]) -> NDArray[np.float64]:
+    def margins(self, weights: NDArray[np.float16]) -> NDArray[np.float64]:
         return np.bincount(self.narrative, weights.take(self.buckets), len(self.norms)) / self.norms
 
-    def margin(self, narrative: int, weights: NDArray[np.float32]) -> float:
+    def margin(self, narrative: int, weights: NDArray[np.float16]) -> float:
         first, stop = self.narrative.searchsorted([narrative, narrative + 1])
         return float(weights.take(self.buckets[first:stop]).sum(dtype=np.float64) / self.norms[narrative])
 

@@ -7,6 +7,7 @@ then run at the speed of `re`, and Python only sees the few places where one mat
 import re
 import tomllib
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.resources import files
 from itertools import pairwise
 
@@ -45,13 +46,25 @@ def rule(pattern: str) -> re.Pattern[bytes]:
     return re.compile(spelled.replace(" ", "").encode("latin-1"))
 
 
-@dataclass(slots=True)
+_FIRST_PERSON = rule("[me my i_took i_am]")
+_THIRD_PERSON = rule("[he she his her the_patient any_kin about]")
+
+
+@dataclass
 class Marked:
     """One narrative. Its marks begin and end with an edge; mark `i` covers `token_of_mark[i]:token_of_mark[i + 1]`."""
 
     marks: bytes
     token_of_mark: Indexes
     tokens: Tokens
+
+    @cached_property
+    def is_first_person(self) -> bool:
+        return _FIRST_PERSON.search(self.marks) is not None
+
+    @cached_property
+    def has_third_person(self) -> bool:
+        return _THIRD_PERSON.search(self.marks) is not None
 
     def text(self, first: int, stop: int) -> str:
         """What a run of marks stands for, as written."""

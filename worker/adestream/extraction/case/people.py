@@ -17,6 +17,12 @@ _NAMED = rule(
     r" | (?<= [years_old_male years_old_female] )"
     r" | (?<= [sex_label years_old old] . ) | (?<= [sex_label years_old old] [colon comma] . ) )"
 )
+# People who write of themselves also say "I felt like an old woman", and call their doctor "he".
+_INTRODUCTION_BEFORE = rule(
+    r"edge \Z | (?: [my i_am sex_label number years_old months_old] | about [his her article]"
+    r" | [years months weeks days] [hyphen point]? old ) [article colon comma]? word{0,2} \Z"
+)
+_OPENS_WITH_PRONOUN = rule("[^me my i_took i_am staff]*? [he she his her]")
 # After somebody else is named, "he" and "she" may be that person. So may one who merely reports.
 _OTHERS_PRONOUNS = rule(
     r"[any_kin staff stranger he she] (?: (?<= [he she] ) word? reports | (?<! [he she] ) [^edge patient of_patient]* )"
@@ -52,9 +58,11 @@ def find_sex(narrative: Marked) -> Sex | None:
     marks = narrative.marks
     if not _SEX_CUE.search(marks):
         return None
-    if named := _NAMED.search(marks):
-        return "male" if marks[named.start()] in _MALE else "female"
-    if writer_is_patient(narrative):
+    is_personal = narrative.is_first_person and MARK["patient"] not in marks
+    for named in _NAMED.finditer(marks):
+        if not is_personal or narrative.follows(_INTRODUCTION_BEFORE, named.start(), reach=6):
+            return "male" if marks[named.start()] in _MALE else "female"
+    if is_personal and not _OPENS_WITH_PRONOUN.match(marks):
         return None
     own = _OTHERS_PRONOUNS.sub(b"", marks)
     masculine = own.count(MARK["he"]) + own.count(MARK["his"]) + len(_MOTHER_AND_SON.findall(marks))

@@ -2,25 +2,29 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import repeat
 
 import msgspec
-import numpy as np
 
 from adestream.bundle import Bundle
-from adestream.errors import AdestreamError
+from adestream.errors import AdestreamError, BundleError
 from adestream.extraction.case.age import find_age, find_shorthand
 from adestream.extraction.case.criteria import Evidence, find_criteria
-from adestream.extraction.case.features import CRITERIA, Bags, bags_of_words
+from adestream.extraction.case.features import BUCKET_BITS, CRITERIA, Bags, bags_of_words
 from adestream.extraction.case.marks import Marked, Marker
 from adestream.extraction.case.outcome import find_outcome
 from adestream.extraction.case.people import find_sex, recognise_patient
 from adestream.extraction.mentions import ADVERSE_EVENT, DRUG, REASON, Mentions
-from adestream.records import Case, Criterion, Flag
+from adestream.records import Case, Criterion, Flag, Source
 from adestream.text.tokens import Tokens
 
 WEIGHTS_FILE = "case.npz"
 SETTINGS_FILE = "case.json"
+
+# In log-odds. Talk of cancer or years of treatment marks a grave vaccine report, but is everyday in a drug review.
+# This makes unstated seriousness about a quarter as common as stated criteria in reviews, as it is in reports.
+REVIEW_DISCOUNT = 3.0
 
 
 class Calibration(msgspec.Struct):
@@ -50,25 +54,30 @@ class CaseReader:
         if serious_threshold is not None and not 0 <= serious_threshold <= 1:
             raise AdestreamError(f"the serious threshold is a probability, from 0 to 1, not {serious_threshold}")
         self._settings = bundle.json(SETTINGS_FILE, Settings)
-        self._weights = {name: table.astype(np.float32) for name, table in bundle.arrays(WEIGHTS_FILE).items()}
+        self._weights = bundle.arrays(WEIGHTS_FILE)
+        if any(table.shape != (2**BUCKET_BITS,) for table in self._weights.values()):
+            raise BundleError(f"{bundle.folder / WEIGHTS_FILE} is from another version: train the bundle again")
         self._marker = Marker()
         self.serious_threshold = self._settings.serious_threshold if serious_threshold is None else serious_threshold
 
-    def __call__(self, tokens: Tokens, mentions: Mentions) -> list[Case]:
+    def __call__(self, tokens: Tokens, mentions: Mentions, sources: Sequence[Source] = ()) -> list[Case]:
+        """Without `sources`, every narrative is taken for a report."""
         narratives, evidence, bags = gather_evidence(self._marker, tokens, _verdicts(mentions))
         self._settle_hints(evidence, bags)
         margins = bags.margins(self._weights["serious"]).tolist()
-        return list(map(self._case, narratives, evidence, margins))
+        return list(map(self._case, narratives, evidence, margins, sources or repeat("report")))
 
     def _settle_hints(self, evidence: list[Evidence], bags: Bags) -> None:
         for index, found in enumerate(evidence):
-            for criterion in found.hinted and found.hinted - found.stated:
+            for criterion in found.hinted - found.stated:
                 if bags.margin(index, self._weights[criterion]) >= self._settings.hint_margins[criterion]:
                     found.stated.add(criterion)
 
-    def _case(self, narrative: Marked, evidence: Evidence, margin: float) -> Case:
+    def _case(self, narrative: Marked, evidence: Evidence, margin: float, source: Source) -> Case:
         criteria = sorted(evidence.stated, key=CRITERIA.index)
         calibration = self._settings.with_criteria if criteria else self._settings.without_criteria
+        if source == "review" and not criteria:
+            margin -= REVIEW_DISCOUNT
         score = calibration.probability(margin, criteria)
         age, sex = find_shorthand(narrative) or (find_age(narrative), find_sex(narrative))
         outcome = "fatal" if "death" in criteria else find_outcome(narrative)

@@ -37,6 +37,9 @@ _OTHER_BEFORE = rule(
     rf" [^clause_end reports pronoun the_patient comma conjunction]{{0,3}}"
     rf" | (?<! via ) [possessive] word? [any_kin] {_NO_PERSON}{{0,9}} ) \Z"
 )
+_VICTIM_AFTER = rule(
+    r"he | her (?! word ) | [possessive word] [number numeral years hyphen old]{0,6} [patient male female]"
+)
 _OTHER_AFTER = rule(r"of [possessive article] word? [any_kin stranger]")
 _FAMILY_HISTORY_BEFORE = rule(r"family_history [^edge the_patient onset]* \Z")
 
@@ -58,6 +61,16 @@ def is_hypothetical(narrative: Marked, place: int) -> bool:
 
 def is_anothers(narrative: Marked, place: int) -> bool:
     return narrative.follows(_OTHER_BEFORE, place) or _OTHER_AFTER.match(narrative.marks, place + 1) is not None
+
+
+def is_the_writers(narrative: Marked, _place: int) -> bool:
+    """Whether the writer, who lives, is the only person that a death could be said of."""
+    return narrative.is_first_person and not narrative.has_third_person
+
+
+def has_no_victim(narrative: Marked, place: int) -> bool:
+    """As in "it killed my appetite"."""
+    return _VICTIM_AFTER.match(narrative.marks, place + 1) is None
 
 
 def is_in_family_history(narrative: Marked, place: int) -> bool:
