@@ -46,6 +46,7 @@ def test_messages_outlive_a_kill_and_a_restart_on_the_packaged_java(without_inst
                 producer.send("kept", value).get(60)
             interrupt()
             broker.start()
+            assert "DUPLICATE_BROKER_REGISTRATION" not in broker.log(), "the old process was not fenced"
         with closing(reader(broker, "kept")) as consumer:
             assert [next(consumer).value, next(consumer).value] == [b"before the kill", b"before the restart"]
     assert not broker.running

@@ -16,6 +16,7 @@ Criterion = Literal[
 Outcome = Literal["recovered", "not_recovered", "fatal"]
 Sex = Literal["female", "male"]
 ReadingWarning = Literal["empty_text", "not_english"]
+RatingLabel = Literal["bad", "good", "1", "2", "3", "4", "5"]
 Span = tuple[int, int]
 
 
@@ -91,6 +92,13 @@ class Case(Struct, gc=False):
     outcome: Outcome | None
 
 
+class Rating(Struct, frozen=True, gc=False):
+    """A review's rating by a committee's majority: bad or good, or 1 to 5. `score` is its members' mean probability."""
+
+    label: RatingLabel
+    score: float
+
+
 class Record(Struct, gc=False):
     """Everything that was read from one narrative."""
 
@@ -106,3 +114,4 @@ class Record(Struct, gc=False):
     summary: list[Span]
     warnings: list[ReadingWarning]
     meta: Any = UNSET
+    rating: Rating | UnsetType = UNSET

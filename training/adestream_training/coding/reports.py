@@ -37,7 +37,7 @@ def from_reports(
 
     A report's "Injection site erythema" teaches that "pinkish" is "Erythema": the site is left to the context.
     """
-    general = {local: term for term, local in reversed(local_terms.items())}
+    general = {local: term for term, local in reversed([*local_terms.items()])}
     loose = set(read_items("loose"))
     rows = []
     for report in reports:

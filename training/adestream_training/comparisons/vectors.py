@@ -11,11 +11,8 @@ import numpy as np
 from adestream.errors import AdestreamError
 from adestream.text.arrays import Floats
 from adestream.text.features import Featurizer
-from adestream_training.corpora import plain, vaers_spans
 from adestream_training.corpora.sources import CORPORA, require
-from adestream_training.tagging import lexicons
-
-NEEDS = (*plain.NEEDS, "vaers-fda", "drugbank", "drugs-at-fda", "ctcae", "symp", "hpo")
+from adestream_training.tagging.lexicons import NEEDS, learn_featurizer
 
 
 def word_vectors(data: Path, seed: int) -> tuple[Featurizer, Floats]:
@@ -26,7 +23,8 @@ def word_vectors(data: Path, seed: int) -> tuple[Featurizer, Floats]:
             path.parent.mkdir(parents=True, exist_ok=True)
             with TemporaryDirectory(dir=path.parent) as folder:
                 draft = Path(folder, path.name)
-                _learn(data, seed, draft)
+                featurizer, vectors = learn_featurizer(data, seed)
+                np.savez(draft, vectors=vectors, **featurizer.to_arrays())
                 draft.replace(path)
         except OSError as error:
             raise AdestreamError(
@@ -45,12 +43,3 @@ def cache_path(data: Path, seed: int) -> Path:
             digest.update(file.read_bytes())
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return cache / "adestream" / f"vectors-{digest.hexdigest()[:16]}.npz"
-
-
-def _learn(data: Path, seed: int, path: Path) -> None:
-    reports = (document.text for document in vaers_spans.read(data, "train"))
-    hashes, vectors = lexicons.learn_vectors(list(dict.fromkeys([*plain.texts(data), *reports])), seed)
-    featurizer = lexicons.build_featurizer(
-        hashes, vectors, lexicons.drug_names(data), lexicons.problem_names(data), seed
-    )
-    np.savez(path, vectors=vectors, **featurizer.to_arrays())

@@ -16,9 +16,9 @@ _FEWEST_HALVED = 50_000
 
 
 def export_module(
-    module: torch.nn.Module, inputs: Mapping[str, NDArray[Any]], varying_axes: Sequence[int], outputs: Sequence[str]
+    module: torch.nn.Module, inputs: Mapping[str, NDArray[Any]], varying_axes: Sequence[int | None], outputs: Sequence[str]
 ) -> onnx.ModelProto:
-    """`inputs` is an example; each has one axis whose length varies."""
+    """`inputs` is an example; each has at most one axis whose length varies."""
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
@@ -26,7 +26,7 @@ def export_module(
             tuple(torch.from_numpy(np.ascontiguousarray(array)) for array in inputs.values()),
             input_names=list(inputs),
             output_names=outputs,
-            dynamic_shapes=tuple({axis: torch.export.Dim.DYNAMIC} for axis in varying_axes),
+            dynamic_shapes=tuple(None if axis is None else {axis: torch.export.Dim.DYNAMIC} for axis in varying_axes),
             opset_version=OPSET,
             verbose=False,
         )

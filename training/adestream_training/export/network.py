@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from adestream.extraction.heads import COLUMNS as SHIPPED_COLUMNS
-from adestream.extraction.network import network_inputs, room_around
+from adestream.extraction.network import network_inputs, room_around, tiles
 from adestream_training.export.graphs import export_module, sum_of_rows
+from adestream_training.export.quantize import quantize
 from adestream_training.networks.fit import COLUMNS, Model
 from adestream_training.tagging.examples import Examples
 from adestream_training.tagging.targets import ATTRIBUTED
@@ -40,3 +41,10 @@ class ShippedNetwork(nn.Module):
 def export_network(model: Model, sample: Examples) -> onnx.ModelProto:
     inputs = network_inputs(sample.features.rows, room_around(sample.tokens))
     return export_module(ShippedNetwork(model), inputs, (1, 1), ("states", "margins", "filters"))
+
+
+def export_quantized(model: Model, sample: Examples) -> onnx.ModelProto:
+    """`sample` also sets the integer scales, so it should hold every kind of text."""
+    rows, room = sample.features.rows, room_around(sample.tokens)
+    inputs = (network_inputs(rows[:, tile], room[tile]) for tile, _ in tiles(sample.tokens))
+    return quantize(export_network(model, sample), inputs)

@@ -4,7 +4,7 @@ import random
 import re
 import tomllib
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
@@ -18,6 +18,7 @@ _LONG_FORMS = "|".join(map(re.escape, sorted(_HABITS["shorthand"], key=len, reve
 _LONG_FORM = re.compile(rf"\b(?ai:{_LONG_FORMS})\b")
 _LONG_WORD = re.compile(r"[A-Za-z]{5,}")
 _SPACE_AFTER_PUNCTUATION = re.compile(r"(?<=\w[.,;:]) (?=[^\W\d])")
+_SWAPPED = 0.6
 _FINAL_STOP = re.compile(r"(?<=[^.\s])\.$", re.MULTILINE)
 _CLAUSE_END = re.compile(r"(?<=\w)(?=[.!,](?:\s|\Z))|(?<=\S)\Z")
 _SPACE_IN_LINE = re.compile(r"(?<=\S) (?=\S)")
@@ -41,6 +42,16 @@ def roughen(document: Document, rng: random.Random) -> Document:
         if kind in chosen:
             document = kind(document, rng)
     return document
+
+
+def swap_mentions(document: Document, names: Mapping[str, Sequence[str]], rng: random.Random) -> Document:
+    """Other `names` for some mentions of their types, so that only the context tells a reaction from a reason."""
+    edits: list[Edit] = []
+    for mention in sorted(document.mentions, key=lambda mention: mention.spans):
+        (start, end), *others = mention.spans
+        if mention.type in names and not others and (not edits or start >= edits[-1].end) and rng.random() < _SWAPPED:
+            edits.append(Edit(start, end, rng.choice(names[mention.type])))
+    return _edited(document, edits)
 
 
 def abbreviate(document: Document, rng: random.Random) -> Document:

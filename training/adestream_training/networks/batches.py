@@ -11,7 +11,7 @@ from adestream.text.arrays import Floats, Indexes, ranges
 from adestream.text.cues import Cue
 from adestream.text.features import BLANK_ROW, FIRST_ROWS, LEXICONS, WORD
 from adestream_training.tagging.examples import Examples
-from adestream_training.tagging.targets import HEADS, targets_of
+from adestream_training.tagging.targets import Targets, targets_of
 
 BATCH_TOKENS = 1500
 _HIDDEN_WORDS = 0.07
@@ -24,6 +24,7 @@ _COMMON_WORDS = 300  # The vocabulary is in order of frequency.
 class Batch:
     """N tokens after the padding token, in S sentences."""
 
+    places: Tensor
     rows: Tensor
     word_rows: Tensor
     windows: Tensor
@@ -35,15 +36,15 @@ class Batch:
 
 
 class Sampler:
-    def __init__(self, examples: Examples, repeats_of_document: Floats) -> None:
-        tokens, targets = examples.tokens, targets_of(examples)
+    def __init__(self, examples: Examples, repeats_of_document: Floats, targets: Targets | None = None) -> None:
+        tokens, targets = examples.tokens, targets or targets_of(examples)
         self._bounds, self._rows, self._room = tokens.sentence_bounds, examples.features.rows, room_around(tokens)
         self._tells_of_event = targets.tells_of_event
         self._repeats = repeats_of_document[tokens.narrative_of_sentence]
         from_literature = np.array([document.source == "literature" for document in examples.documents])
         self._from_literature = from_literature[tokens.narrative_of_sentence]
-        classes = [(head.name, 0) for head in HEADS]
-        classes += [(head.name, label) for head in HEADS for label in range(1, head.class_count)]
+        classes = [(head.name, 0) for head in targets.heads]
+        classes += [(head.name, label) for head in targets.heads for label in range(1, head.class_count)]
         self._allowed = np.stack([targets.allowed[name] >> label & 1 > 0 for name, label in classes], axis=1)
 
     def epoch(self, rng: np.random.Generator) -> list[Indexes]:
@@ -65,7 +66,7 @@ class Sampler:
         unlisted = (rng.random(len(sentences)) < _HIDDEN_LEXICONS)[sentence_of_token] | (chance < _HIDDEN_WORDS / 2)
         lexicons[unlisted] = FIRST_ROWS[LEXICONS] + (lexicons[unlisted] - FIRST_ROWS[LEXICONS]) % len(Cue)
         arrays = (
-            *(rows, word_rows, inputs["windows"].astype(np.int64), self._allowed[places].astype(np.float32)),
+            *(places, rows, word_rows, inputs["windows"].astype(np.int64), self._allowed[places].astype(np.float32)),
             *(sentence_of_token, self._tells_of_event[sentences], self._from_literature[sentences]),
         )
         return Batch(*map(torch.from_numpy, arrays))

@@ -1,20 +1,19 @@
 """Train the network on all corpora at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from adestream.extraction.heads import lay_out
+from adestream.extraction.heads import TagHead, TraitHead, lay_out
 from adestream.text.arrays import Floats
 from adestream_training.networks.batches import BATCH_TOKENS, Batch, Sampler
 from adestream_training.networks.trunk import FILTERS, Embedding, Trunk
 from adestream_training.tagging.targets import ATTRIBUTED, HEADS
 
 COLUMNS = lay_out(HEADS)
-_COLUMN_COUNT = max(columns.stop for columns in COLUMNS.values())
 _LEARNING_RATE = 4e-3
 _TABLE_LEARNING_RATE = 2e-3
 _WARM_UP = 0.03
@@ -23,32 +22,36 @@ _HEAD_WEIGHTS = {"literature": 2.0, "label": 1.5, "reason": 2.0, "attribute": 1.
 _LITERATURE_SENTENCE_WEIGHT, _OTHER_SENTENCE_WEIGHT = 2.0, 0.5
 
 
-class Model(nn.Module):
+class TagLoss(nn.Module):
+    """The probability of all the allowed classes together, so a head that may say anything loses nothing."""
+
     head_of_column: Tensor
     head_weights: Tensor
 
+    def __init__(self, heads: Sequence[TagHead | TraitHead]) -> None:
+        super().__init__()
+        columns_of_head = torch.tensor([head.class_count - 1 for head in heads])
+        self.register_buffer("head_of_column", torch.eye(len(heads)).repeat_interleave(columns_of_head, dim=0))
+        self.register_buffer("head_weights", torch.tensor([_HEAD_WEIGHTS.get(head.name, 1.0) for head in heads]))
+
+    def forward(self, margins: Tensor, allowed: Tensor) -> Tensor:
+        odds = margins.clamp(-30, 30).exp()
+        first_allowed, others_allowed = allowed[:, : len(self.head_weights)], allowed[:, len(self.head_weights) :]
+        right = first_allowed + (odds * others_allowed) @ self.head_of_column
+        return (((1 + odds @ self.head_of_column) / right).log() @ self.head_weights).sum()
+
+
+class Model(nn.Module):
     def __init__(self, vectors: Floats, width: int, dropout: float) -> None:
         super().__init__()
+        self.tag_loss = TagLoss(HEADS)
         self.embedding = Embedding(torch.from_numpy(vectors), width)
-        self.trunk = Trunk(width, _COLUMN_COUNT, dropout)
+        self.trunk = Trunk(width, len(self.tag_loss.head_of_column), dropout)
         self.sentence = nn.Linear(FILTERS + ATTRIBUTED.class_count - 1, 1)
-        nn.init.constant_(self.trunk.margins.bias, -4.0)
-        head_of_column = torch.zeros(_COLUMN_COUNT, len(HEADS))
-        for number, head in enumerate(HEADS):
-            head_of_column[COLUMNS[head.name], number] = 1
-        self.register_buffer("head_of_column", head_of_column)
-        self.register_buffer("head_weights", torch.tensor([_HEAD_WEIGHTS.get(head.name, 1.0) for head in HEADS]))
 
     def loss(self, batch: Batch) -> Tensor:
         _, margins, filters = self.trunk(self.embedding(batch.rows, batch.word_rows), batch.windows)
         margins, filters = margins[1:], filters[1:]
-
-        # The probability of all the allowed classes together, so a head that may say anything loses nothing.
-        odds = margins.clamp(-30, 30).exp()
-        first_allowed, others_allowed = batch.allowed.split([len(HEADS), _COLUMN_COUNT], dim=1)
-        right = first_allowed + (odds * others_allowed) @ self.head_of_column
-        token_loss = (((1 + odds @ self.head_of_column) / right).log() @ self.head_weights).sum()
-
         filters = torch.cat([filters, margins[:, COLUMNS[ATTRIBUTED.name]]], dim=1)
         pooled = filters.new_zeros(len(batch.tells_of_event), filters.shape[1]).scatter_reduce(
             0, batch.sentence_of_token[:, None].expand_as(filters), filters, "amax", include_self=False
@@ -60,7 +63,7 @@ class Model(nn.Module):
             weights * ~batch.tells_of_event.isnan(),
             reduction="sum",
         )
-        loss: Tensor = (token_loss + sentence_loss) / BATCH_TOKENS
+        loss: Tensor = (self.tag_loss(margins, batch.allowed) + sentence_loss) / BATCH_TOKENS
         return loss
 
 
@@ -76,14 +79,23 @@ def fit_network(
 ) -> Model:
     """Epochs take the samplers in turn; each holds another roughening of the documents."""
     torch.manual_seed(seed)
+    model = Model(vectors, width, dropout)
+    for _ in descend(model, model.loss, samplers, epochs, seed):
+        on_epoch(model)
+    return model
+
+
+def descend(
+    model: nn.Module, loss: Callable[[Batch], Tensor], samplers: Sequence[Sampler], epochs: int, seed: int
+) -> Iterator[None]:
+    """Pauses after each epoch, with the model ready to evaluate."""
     torch.set_flush_denormal(True)
     rng = np.random.default_rng(seed)
-    model = Model(vectors, width, dropout)
-    table = model.embedding.table.weight
-    dense = [parameter for parameter in model.parameters() if parameter is not table]
+    tables = [module.weight for module in model.modules() if isinstance(module, nn.EmbeddingBag)]
+    dense = [parameter for parameter in model.parameters() if not any(parameter is table for table in tables)]
     optimizers = (
         torch.optim.AdamW(dense, _LEARNING_RATE, betas=(0.9, 0.99), weight_decay=0.05, fused=True),
-        torch.optim.SparseAdam([table], _TABLE_LEARNING_RATE, betas=(0.9, 0.99), eps=1e-6),
+        *(torch.optim.SparseAdam([table], _TABLE_LEARNING_RATE, betas=(0.9, 0.99), eps=1e-6) for table in tables),
     )
     for epoch in range(epochs):
         sampler = samplers[epoch % len(samplers)]
@@ -91,11 +103,11 @@ def fit_network(
         model.train()
         for step, sentences in enumerate(batches):
             done = (epoch + (step + 1) / len(batches)) / epochs
-            model.loss(sampler.batch(sentences, rng)).backward()  # type: ignore[no-untyped-call]
+            loss(sampler.batch(sentences, rng)).backward()  # type: ignore[no-untyped-call]
             nn.utils.clip_grad_norm_(dense, 1.0)
             for optimizer in optimizers:
                 optimizer.param_groups[0]["lr"] = optimizer.defaults["lr"] * min(done / _WARM_UP, 1.001 - done)
                 optimizer.step()
                 optimizer.zero_grad()
-        on_epoch(model.eval())
-    return model
+        model.eval()
+        yield

@@ -1,26 +1,29 @@
 """The link classifier: a small network over two mentions' states and the embedded features of the gap between."""
 
+import math
+
 import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from adestream.extraction.linker import linker_inputs
+from adestream.extraction.linker import CLASS_COUNT, linker_inputs
 from adestream.extraction.pairs import ROW_COUNT
 from adestream_training.export.graphs import export_module, sum_of_rows
 from adestream_training.tagging.links import LabelledPairs
 
 _WIDTH = 64
 _BATCH_PAIRS = 512
+_FEWEST_STEPS = 300
 
 
 class LinkModel(nn.Module):
-    def __init__(self, state_width: int) -> None:
+    def __init__(self, state_width: int, class_count: int) -> None:
         super().__init__()
         self.head, self.tail = nn.Linear(state_width, _WIDTH), nn.Linear(state_width, _WIDTH)
         self.table = nn.Parameter(torch.zeros(ROW_COUNT, _WIDTH))
-        self.output = nn.Linear(_WIDTH, 3)
+        self.output = nn.Linear(_WIDTH, class_count)
 
     def logits(self, rows: Tensor, head_parts: Tensor, tail_parts: Tensor) -> Tensor:
         hidden = (sum_of_rows(self.table, rows) + head_parts + tail_parts).relu()
@@ -37,14 +40,15 @@ class LinkModel(nn.Module):
         return export_module(self, inputs, (1, 0, 0, 0, 0), ("probabilities",))
 
 
-def fit_linker(pairs: LabelledPairs, seed: int, epochs: int = 10) -> LinkModel:
+def fit_linker(pairs: LabelledPairs, seed: int, epochs: int = 10, class_count: int = CLASS_COUNT) -> LinkModel:
     torch.manual_seed(seed)
-    model = LinkModel(pairs.states.shape[1])
+    model = LinkModel(pairs.states.shape[1], class_count)
     mean, spread = torch.from_numpy(pairs.states.mean(axis=0)), torch.from_numpy(pairs.states.std(axis=0) + 1e-3)
     states = (torch.from_numpy(pairs.states) - mean) / spread
     heads, tails, rows, labels = (
         torch.from_numpy(a.astype(np.int64)) for a in (pairs.heads, pairs.tails, pairs.rows, pairs.labels)
     )
+    epochs = max(epochs, _FEWEST_STEPS // math.ceil(len(labels) / _BATCH_PAIRS))
     batches = [batch for _ in range(epochs) for batch in torch.randperm(len(labels)).split(_BATCH_PAIRS)]
     optimizer = torch.optim.AdamW(model.parameters(), 6e-3, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(batches))

@@ -15,10 +15,11 @@ _FIRST_WORD_ROW = int(FIRST_ROWS[WORD])
 class Trunk(nn.Module):
     """Tokens stay flat, with no padding to a sentence's length: each layer gathers its windows by index."""
 
-    def __init__(self, width: int, columns: int, dropout: float) -> None:
+    def __init__(self, width: int, columns: int, dropout: float, depth: int = len(DILATIONS)) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(nn.Linear(3 * width, width) for _ in DILATIONS)
+        self.layers = nn.ModuleList(nn.Linear(3 * width, width) for _ in range(depth))
         self.margins = nn.Linear(width, columns)
+        nn.init.constant_(self.margins.bias, -4.0)  # Nearly every token is outside.
         self.filters = nn.Linear(width, FILTERS)
         self.dropout = dropout
 

@@ -22,7 +22,7 @@ Member = Literal["svm", "logistic", "tree"]
 
 
 class Network(Struct, frozen=True, forbid_unknown_fields=True):
-    width: Count = 96
+    width: Count = 64
     epochs: Count = 20
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.15
 

@@ -100,7 +100,9 @@ class SentenceClassifier:
         return onnx.compose.merge_models(tree, vote, [("probabilities", "tree")], outputs=["tells_of_event"])
 
 
-def fit_classifier(train: Sentences, dev: Sentences, pooled_head: nn.Linear, seed: int) -> SentenceClassifier:
+def fit_classifier(train: Sentences, dev: Sentences, pooled_head: nn.Linear | None, seed: int) -> SentenceClassifier:
+    """`pooled_head` is the network's own last layer; without it, one is fitted to its pooled filters."""
+    pooled_head = pooled_head or _fit_pooled_head(train)
     bags = train.bags()
     rarity = np.log((1 + bags.shape[0]) / (1 + bags.getnnz(axis=0))) + 1
     linear = LogisticRegression(C=0.7, solver="liblinear", class_weight="balanced", random_state=seed)
@@ -115,6 +117,13 @@ def fit_classifier(train: Sentences, dev: Sentences, pooled_head: nn.Linear, see
     mixes = [np.array([a, b, _WEIGHT_STEPS - a - b]) / _WEIGHT_STEPS for a, b in shares if a + b < _WEIGHT_STEPS]
     vote.member_weights[:] = torch.from_numpy(min(mixes, key=lambda mix: log_loss(dev.labels, members @ mix)))
     return classifier
+
+
+def _fit_pooled_head(train: Sentences) -> nn.Linear:
+    fitted = LogisticRegression(C=0.1, solver="newton-cholesky").fit(train.inputs["pooled"][train.known], train.labels)
+    head = nn.Linear(fitted.n_features_in_, 1)
+    head.load_state_dict({"weight": torch.from_numpy(fitted.coef_), "bias": torch.from_numpy(fitted.intercept_)})
+    return head
 
 
 def best_threshold(probabilities: Floats, labels: Mask) -> float:

@@ -1,13 +1,14 @@
 """What the tagger reads: the labelled corpora, roughened as people write, and generated sentences."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from adestream.text.arrays import Floats
 from adestream_training.corpora.documents import Document
-from adestream_training.generation.augment import roughen, upper_case
+from adestream_training.generation.augment import roughen, swap_mentions, upper_case
 from adestream_training.generation.sentences import generate_from
 
 GENERATED_DOCUMENTS = 14_000
@@ -18,13 +19,32 @@ _REPEATS_BY_CORPUS = {"bc5cdr": 0.35, "maccrobat": 0.7}
 
 
 def versions(
-    labelled: Sequence[Document], words: Mapping[str, Sequence[str]], count: int, seed: int
+    labelled: Sequence[Document], words: Mapping[str, Sequence[str]] | None, count: int, seed: int
 ) -> Iterator[list[Document]]:
-    """Each version has its own generated sentences and its own roughening."""
+    """Each version has its own roughening and swapped names and, given `words` to fill them with, its own generated sentences."""
     rng = random.Random(seed)
+    telling = [document for document in labelled if _is_labelled_sentence(document)]
+    names = _names(telling)
     for _ in range(count):
-        generated = generate_from(words, GENERATED_DOCUMENTS, rng.getrandbits(32))
-        yield [_as_written(document, rng) for document in (*labelled, *generated)]
+        swapped = [swap_mentions(document, names, rng) for document in telling]
+        generated = generate_from(words, GENERATED_DOCUMENTS, rng.getrandbits(32)) if words else []
+        yield [_as_written(document, rng) for document in (*labelled, *swapped, *generated)]
+
+
+def _is_labelled_sentence(document: Document) -> bool:
+    return document.source == "literature" and "adverse_event" in document.complete_links and bool(document.mentions)
+
+
+def _names(documents: Sequence[Document]) -> dict[str, list[str]]:
+    """Reasons and reactions lend each other names: the same problem can be either."""
+    found = defaultdict(list)
+    for document in documents:
+        for mention in document.mentions:
+            if len(mention.spans) == 1:
+                found[mention.type].append(document.text[slice(*mention.spans[0])])
+    problems = found["adverse_event"] + found["reason"]
+    pools = {"drug": found["drug"], "adverse_event": problems, "reason": problems + found["reason"] * 3}
+    return {kind: pool for kind, pool in pools.items() if pool}
 
 
 def _as_written(document: Document, rng: random.Random) -> Document:
@@ -34,11 +54,5 @@ def _as_written(document: Document, rng: random.Random) -> Document:
 
 
 def repeats(documents: Sequence[Document]) -> Floats:
-    """How often an epoch shows each document. Few literature sentences tell of an event, so those come twice."""
-
-    def times(document: Document) -> float:
-        if document.source == "literature" and document.corpus not in _REPEATS_BY_CORPUS:
-            return 2.0 if document.mentions else 0.8
-        return _REPEATS_BY_CORPUS.get(document.corpus, 1.0)
-
-    return np.array([times(document) for document in documents], np.float32)
+    """How often an epoch shows each document."""
+    return np.array([_REPEATS_BY_CORPUS.get(document.corpus, 1.0) for document in documents], np.float32)

@@ -13,13 +13,21 @@ from adestream.text.features import Featurizer
 from adestream.text.lexicon import Lexicon
 from adestream.text.table import HashTable
 from adestream.text.tokens import tokenize
-from adestream_training.corpora import vaers_cases, vocabularies
+from adestream_training.corpora import plain, vaers_cases, vaers_spans, vocabularies
 
+NEEDS = (*plain.NEEDS, "vaers-fda", "drugbank", "drugs-at-fda", "ctcae", "symp", "hpo")
 VECTOR_WIDTH = 128
 _FEWEST_USES = 3
 _WORD_CLASSES = 255
 _LONGEST_PHRASE = 6
 _TEXTS_AT_ONCE = 2000
+
+
+def learn_featurizer(data: Path, seed: int) -> tuple[Featurizer, Floats]:
+    """From the training split's text, without its labels. Vector `i` belongs to the word with the id `i + 1`."""
+    reports = (document.text for document in vaers_spans.read(data, "train"))
+    hashes, vectors = learn_vectors(list(dict.fromkeys([*plain.texts(data), *reports])), seed)
+    return build_featurizer(hashes, vectors, drug_names(data), problem_names(data), seed), vectors
 
 
 def learn_vectors(texts: Sequence[str], seed: int, epochs: int = 6) -> tuple[Hashes, Floats]:

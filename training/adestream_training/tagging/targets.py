@@ -1,7 +1,7 @@
 """What each head may say of each token. Corpora label only some types, so a target is a set of classes."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -19,8 +19,9 @@ from adestream.extraction.heads import (
     TAG_HEADS,
     TRAIT_HEADS,
     TagHead,
+    TraitHead,
 )
-from adestream.extraction.mentions import ASSERTIONS, ATTRIBUTES, ROLES, UNSTATED
+from adestream.extraction.mentions import ASSERTIONS, ATTRIBUTES, ROLES, SUSPECT, UNSTATED
 from adestream.text.arrays import Floats
 from adestream_training.tagging.examples import Examples, Placed, PlacedDocument
 
@@ -35,18 +36,19 @@ HEADS = (*TAG_HEADS, *TRAIT_HEADS, ATTRIBUTED, PROBLEM)
 _WIDEST_GAP = 5
 _PROBLEMS = ("adverse_event", "reason", "problem")
 _ONLY_OUTSIDE = 1 << OUTSIDE
+_NOT_SUSPECT = 2 ** len(ROLES) - 1 - (1 << SUSPECT)
 
 
 @dataclass(frozen=True)
 class Targets:
+    heads: Sequence[TagHead | TraitHead]
     allowed: dict[str, ClassSets]
     tells_of_event: Floats
     """For each sentence: 1, 0, or NaN where unknown."""
 
 
 def targets_of(examples: Examples) -> Targets:
-    tokens = examples.tokens
-    allowed = {head.name: np.full(len(tokens), 2**head.class_count - 1, np.uint32) for head in HEADS}
+    tokens, allowed = examples.tokens, _anything(HEADS, len(examples.tokens))
     tells_of_event = np.full(tokens.sentence_count, np.nan, np.float32)
     for placed in examples.placed():
         document = placed.document
@@ -56,12 +58,24 @@ def targets_of(examples: Examples) -> Targets:
                 _tag(head, placed, allowed[head.name], allowed["part"])
         _mark_traits(placed, allowed)
         _infer_outside(placed, allowed, tokens.sentence_of_token)
-        if document.tells_of_event is False:
-            tells_of_event[tokens.sentence_of_token[placed.extent]] = 0
-        elif document.tells_of_event:
+        if document.tells_of_event is not None:
             events = [each.places[0] for each in placed.mentions.values() if each.mention.type == "adverse_event"]
-            tells_of_event[tokens.sentence_of_token[events]] = 1
-    return Targets(allowed, tells_of_event)
+            telling = events if events and document.tells_of_event else placed.extent
+            tells_of_event[tokens.sentence_of_token[telling]] = document.tells_of_event
+    return Targets(HEADS, allowed, tells_of_event)
+
+
+def own_targets(examples: Examples, heads: Sequence[TagHead]) -> Targets:
+    """For the heads that a user's corpora add: the labels as they are, with nothing inferred."""
+    allowed, unused_parts = _anything(heads, len(examples.tokens)), np.zeros(len(examples.tokens), np.uint32)
+    for placed in examples.placed():
+        for head in heads:
+            _tag(head, placed, allowed[head.name], unused_parts)
+    return Targets(heads, allowed, np.full(examples.tokens.sentence_count, np.nan, np.float32))
+
+
+def _anything(heads: Sequence[TagHead | TraitHead], token_count: int) -> dict[str, ClassSets]:
+    return {head.name: np.full(token_count, 2**head.class_count - 1, np.uint32) for head in heads}
 
 
 def _tags(head: TagHead, kind: str, positions: Iterable[int] = POSITIONS) -> int:
@@ -107,6 +121,11 @@ def _mark_traits(placed: PlacedDocument, allowed: dict[str, ClassSets]) -> None:
             allowed["assertion"][list(each.places)] = 1 << ASSERTIONS.index(each.mention.assertion)
         if role := each.mention.role:
             allowed["role"][list(each.places)] = 1 << (UNSTATED if role == "unstated" else ROLES.index(role))
+    if placed.document.source == "literature" and "adverse_event" in placed.document.complete_links:
+        causes = {link.head for link in placed.document.links if link.type == "adverse_event"}
+        for index, each in placed.mentions.items():
+            if each.mention.type == "drug":
+                allowed["role"][list(each.places)] = 1 << SUSPECT if index in causes else _NOT_SUSPECT
 
 
 def _infer_outside(placed: PlacedDocument, allowed: dict[str, ClassSets], sentence_of_token: NDArray[np.int64]) -> None:

@@ -16,7 +16,7 @@ FILE = "network.onnx"
 ADAPTER_FILE = "own-network.onnx"
 DILATIONS = (1, 2, 4, 8)
 _REACH = max(DILATIONS)
-_TILE_TOKENS = 1024  # Small enough for a tile's activations to stay in cache.
+_TILE_TOKENS = 2048  # Small enough for a tile's activations to stay in cache.
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +88,7 @@ class Network:
             states[tile], margins[tile, : self._columns] = tile_states[1:], tile_margins[1:]
             np.maximum.reduceat(filters[1:], tokens.sentence_bounds[sentences] - tile.start, out=pooled[sentences])
             if self._adapter:
+                tile_states[0] = 0  # The adapter's padding.
                 (own_margins,) = self._adapter.run(None, {"states": tile_states, "windows": inputs["windows"]})
                 margins[tile, self._columns :] = own_margins[1:]
         return Reading(states, margins, pooled)

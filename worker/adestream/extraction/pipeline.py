@@ -13,6 +13,7 @@ from msgspec import UNSET, UnsetType
 
 from adestream.bundle import Bundle, shipped_folder
 from adestream.errors import AdestreamError
+from adestream.extraction import rating
 from adestream.extraction.analysis import Analyser, Analysis
 from adestream.extraction.assembly import entities_of, reactions_of, relations_of, rounded
 from adestream.extraction.case import CaseReader
@@ -24,7 +25,7 @@ from adestream.records import SCHEMA_VERSION, Case, Flag, Narrative, Record, Sou
 from adestream.text.arrays import bounds_of
 from adestream.text.characters import Kind
 
-BATCH_CHARACTERS = 250_000
+BATCH_CHARACTERS = 130_000
 _COST_OF_A_NARRATIVE = 20  # In characters, so that a run of empty texts fills a batch too.
 _CASE_SOURCES = ("report", "review")
 
@@ -66,6 +67,7 @@ class Extractor:
         self._analyser = Analyser(bundle)
         self._coder = Coder(bundle, meddra)
         self._case_reader = CaseReader(bundle, serious_threshold)
+        self._rater = rating.Rater(bundle) if rating.FILE in bundle else None
         self._summary_sentences = summary_sentences
 
     @classmethod
@@ -118,6 +120,7 @@ class Extractor:
             summaries,
             reading_warnings(tokens),
             [narrative.meta for narrative in batch],
+            self._rater(tokens, sources) if self._rater else [UNSET] * len(batch),
         )
         if tally:
             tally.count(analysis, scheme.kinds)

@@ -21,7 +21,6 @@ from adestream.local.ports import HOST, free_port, is_free, is_served
 PARTITIONS = 6
 START_SECONDS = 180
 STOP_SECONDS = 30
-FENCE_SECONDS = 10
 
 # The first compiler tier and the serial collector start fastest and leave the cores to the workers.
 JVM_OPTIONS = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
@@ -133,16 +132,21 @@ class Broker:
 
         Otherwise the new process takes up the old one's partitions and then loses them all for a moment. Kafka 4.3
         mistakes partitions without a leader for deleted ones, and ends a transaction without marking them: its
-        records never become visible.
+        records stay hidden, or share the fate of the producer's next transaction.
         """
         (folder / "controller.properties").write_text(
             configuration.render(configuration.controller(self._controller_port))
         )
         self._launch(folder, "kafka.Kafka", "controller.properties")
         self._wait_until(lambda: is_served(self._controller_port))
-        deadline = time.monotonic() + FENCE_SECONDS  # A broker that died while starting is fenced already.
-        self._wait_until(lambda: "Fencing broker" in self.log() or time.monotonic() > deadline)
-        time.sleep(0.2)  # The controller lingers before it writes.
+        # Its log is its clock, however busy the machine: after these writes, the fence is among them.
+        sizes = set()
+
+        def has_written_enough() -> bool:
+            sizes.add(sum(segment.stat().st_size for segment in folder.glob("data/__cluster_metadata-0/*.log")))
+            return len(sizes) > configuration.WRITES_TO_FENCE
+
+        self._wait_until(has_written_enough)
         self.stop()
 
     def _launch(self, folder: Path, *arguments: str) -> subprocess.Popen[bytes]:

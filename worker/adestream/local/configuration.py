@@ -7,6 +7,7 @@ from adestream.local.ports import HOST
 Properties = Mapping[str, object]
 
 MAX_MESSAGE_BYTES = 16 * 2**20
+WRITES_TO_FENCE = 10
 PROTOCOLS = "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL"
 
 SINGLE_NODE: Properties = {
@@ -28,20 +29,27 @@ SINGLE_NODE: Properties = {
     "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000,
     # A running broker must never lose its partitions, by resigning or by a late heartbeat: see `Broker._fence`.
     "controlled.shutdown.enable": "false",
-    "broker.session.timeout.ms": 30_000,
+    "broker.session.timeout.ms": 120_000,
     "broker.heartbeat.interval.ms": 500,
 }
 
 
-def controller(port: int) -> Properties:
-    """The controller alone, with no patience for a silent broker."""
+def _node(controller_port: int) -> Properties:
     return {
-        "process.roles": "controller",
         "node.id": 1,
         "log.dirs": "data",
-        "listeners": f"CONTROLLER://{HOST}:{port}",
         "controller.listener.names": "CONTROLLER",
-        "controller.quorum.voters": f"1@{HOST}:{port}",
+        "controller.quorum.voters": f"1@{HOST}:{controller_port}",
+    }
+
+
+def controller(port: int) -> Properties:
+    """The controller alone. It writes to its log every 100 ms, and fences a broker that is silent for 200."""
+    return {
+        **_node(port),
+        "process.roles": "controller",
+        "listeners": f"CONTROLLER://{HOST}:{port}",
+        "metadata.max.idle.interval.ms": 100,
         "broker.session.timeout.ms": 200,
         "broker.heartbeat.interval.ms": 100,
     }
@@ -57,7 +65,7 @@ def server(port: int, controller_port: int, changes: Properties) -> Properties:
 
     listeners = f"PLAINTEXT://{HOST}:{port},CONTROLLER://{HOST}:{controller_port}"
     return {
-        **controller(controller_port),
+        **_node(controller_port),
         **SINGLE_NODE,
         **changes,
         **extended("listeners", listeners),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from adestream.errors import BadNarrativeError
-from adestream.extraction.pipeline import Extractor, Tally
+from adestream.extraction.pipeline import BATCH_CHARACTERS, Extractor, Tally
 from adestream.narratives import JsonDecoder, check
 from adestream.records import Narrative
 from adestream.streaming import messages
@@ -57,25 +57,31 @@ class Processor:
         return check(Narrative(text, fallback_id, self._source))
 
     def _extract(self, narratives: list[Narrative], progress: Progress) -> list[bytes | None]:
-        """Each narrative's record as JSON. A failed batch is halved until the culprit stands alone, as None."""
-        tally = Tally()
-        try:
-            records = self._extractor.extract(narratives, tally)
-            with progress.timing("encode"):
-                encoded: list[bytes | None] = list(map(self._encode, records))
-        except Exception:
-            if len(narratives) == 1:
-                log.exception("extraction failed")
-                return [None]
-        else:
-            for stage, seconds in tally.seconds_by_stage.items():
-                progress.seconds_by_stage[stage] += seconds
-            progress.entities_by_type.update(tally.entities_by_type)
-            progress.words += tally.words
-            progress.unknown_words += tally.unknown_words
-            return encoded
+        """Each narrative's record as JSON. A failed run is halved until the culprit stands alone, as None.
+
+        So is a long one, because records take several times the memory of their JSON.
+        """
+        if len(narratives) == 1 or sum(len(narrative.text) for narrative in narratives) <= BATCH_CHARACTERS:
+            try:
+                return [*self._encoded_records(narratives, progress)]
+            except Exception:
+                if len(narratives) == 1:
+                    log.exception("extraction failed")
+                    return [None]
         half = len(narratives) // 2
         return self._extract(narratives[:half], progress) + self._extract(narratives[half:], progress)
+
+    def _encoded_records(self, narratives: list[Narrative], progress: Progress) -> list[bytes]:
+        tally = Tally()
+        records = self._extractor.extract(narratives, tally)
+        with progress.timing("encode"):
+            encoded = list(map(self._encode, records))
+        for stage, seconds in tally.seconds_by_stage.items():
+            progress.seconds_by_stage[stage] += seconds
+        progress.entities_by_type.update(tally.entities_by_type)
+        progress.words += tally.words
+        progress.unknown_words += tally.unknown_words
+        return encoded
 
     def _route(self, message: Incoming, encoded: bytes | None, progress: Progress) -> Outgoing:
         if encoded is None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adestream.text.arrays import Floats, Indexes, bucket
+from adestream.text.arrays import Floats, Hashes, Indexes, bucket
 from adestream.text.features import Features
 from adestream.text.tokens import Tokens
 
@@ -45,12 +45,19 @@ def _row(field: int, offset: int) -> int:
     return field * len(_OFFSETS) + offset + 2
 
 
-_PARTS = [[(*parts, (0, 0, 0), (0, 0, 0))[place] for parts in _HASHED] for place in range(3)]
-_PART_ROWS = np.array([[_row(field, offset) for field, offset, _ in parts] for parts in _PARTS])
-_PART_BITS = np.array([[[bits] for _, _, bits in parts] for parts in _PARTS], np.uint64)
+def _parts_in_place(place: int) -> tuple[Indexes, Indexes, Hashes, Hashes]:
+    """The features that have a part in this place; and its row, its bits and its multiplier."""
+    having = [number for number, parts in enumerate(_HASHED) if len(parts) > place]
+    parts = [_HASHED[number][place] for number in having]
+    rows = [_row(field, offset) for field, offset, _ in parts]
+    bits = np.array([[bits] for _, _, bits in parts], np.uint64)
+    return np.array(having), np.array(rows), bits, np.array([_MULTIPLIER ** (2 - place) % 2**64], np.uint64)
+
+
+_MULTIPLIER = 0xD6E8FEB86659FD93
+_PLACES = [_parts_in_place(place) for place in range(3)]
 _DENSE_ROWS = np.array([_row(*part) for part in _DENSE])
-_SALTS = np.arange(1, len(_HASHED) + 1, dtype=np.uint64)[:, None]
-_MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
+_SALTS = np.array([[(number + 1) * _MULTIPLIER**3 % 2**64] for number in HASHED_COLUMNS], np.uint64)
 
 
 def neighbours(tokens: Tokens, places: Indexes) -> tuple[Indexes, Indexes]:
@@ -75,8 +82,13 @@ def window_features(tokens: Tokens, features: Features, around: Indexes, inside:
     values *= inside.astype(np.uint64)
     rows = values.reshape(len(fields) * len(_OFFSETS), -1)
 
-    hashes = _SALTS
-    for part_rows, bits in zip(_PART_ROWS, _PART_BITS, strict=True):
-        hashes = hashes * _MULTIPLIER + (rows[part_rows] & bits)
-    columns = np.concatenate([bucket(hashes, BUCKET_BITS), rows[_DENSE_ROWS].view(np.int64)])
-    return columns.T.astype(np.float32, order="C")
+    hashes = _SALTS.repeat(rows.shape[1], axis=1)
+    for having, part_rows, bits, multiplier in _PLACES:
+        parts = rows[part_rows]
+        parts &= bits
+        parts *= multiplier
+        hashes[having] += parts
+    columns = np.empty((rows.shape[1], DENSE_COLUMNS.stop), np.float32)
+    columns.T[: len(hashes)] = bucket(hashes, BUCKET_BITS)
+    columns.T[len(hashes) :] = rows[_DENSE_ROWS].view(np.int64)
+    return columns

@@ -46,7 +46,7 @@ class Bags:
         return owners, self.stems[positions]
 
     def total(self, value_of_stem: Doubles) -> Doubles:
-        return np.bincount(self.bag_of_stem, value_of_stem[self.stems], len(self.sizes))
+        return np.asarray(np.bincount(self.bag_of_stem, value_of_stem[self.stems], len(self.sizes)), float)
 
     def union(self, bits_of_stem: Indexes) -> Indexes:
         return np.bitwise_or.reduceat(bits_of_stem[self.stems], self.starts)

@@ -14,7 +14,8 @@ from adestream.text.arrays import Indexes, ranges
 
 FEATURES = (
     "bm25", "jaccard", "mention_covered", "key_covered", "key_contained", "letter_pairs",
-    "mention_given_name", "name_given_mention", "meaning_lost", "only_qualified", "meaning_added", "unknown_stems", "term_uses", "votes",
+    "mention_given_name", "name_given_mention", "meaning_lost", "only_qualified", "meaning_added",
+    "unknown_stems", "term_uses", "votes",
 )  # fmt: skip
 SAME_STEM = 0.7
 """The least probability that a stem translates to itself, which is all that is known of a new term's stems."""

@@ -1,0 +1,8 @@
+import pytest
+
+from coding.marked import load
+
+
+@pytest.fixture(scope="session")
+def coder():
+    return load()

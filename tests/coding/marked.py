@@ -1,0 +1,34 @@
+"""Code narratives whose mentions are marked inline: [an adverse event], {a drug}, <a reason>."""
+
+import re
+
+import numpy as np
+
+from adestream.bundle import Bundle, shipped_folder
+from adestream.extraction.coding import Coder
+from adestream.extraction.mentions import ADVERSE_EVENT, DRUG, REASON, Mentions
+from adestream.text.tokens import tokenize
+
+KINDS = {"[": ADVERSE_EVENT, "{": DRUG, "<": REASON}
+MARK = re.compile(r"([\[{<])(.*?)[\]}>]")
+
+
+def load(meddra=None):
+    return Coder(Bundle(shipped_folder()), meddra)
+
+
+def code(coder, *marked, source="report"):
+    tokens = tokenize([MARK.sub(r"\2", text) for text in marked])
+    rows, texts = [], []
+    for narrative, text in enumerate(marked):
+        for number, mark in enumerate(MARK.finditer(text)):
+            start = tokens.narrative_offsets[narrative] + mark.start() - 2 * number
+            rows.append((KINDS[mark[1]], *tokens.starts.searchsorted([start, start + len(mark[2])]), narrative))
+            texts.append(mark[2])
+    kind, first, stop, narrative = np.array(rows, int).reshape(-1, 4).T
+    zeros = np.zeros(len(rows), int)
+    return coder(tokens, Mentions(kind, first, stop, narrative, zeros, zeros, zeros, [], texts), [source] * len(marked))
+
+
+def names(coder, *marked, source="report"):
+    return [term and term.name for term in code(coder, *marked, source=source)]

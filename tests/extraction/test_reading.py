@@ -1,0 +1,96 @@
+"""The shipped bundle on model-labelled sentences, one for each kind of wording. [words|label] marks what to find."""
+
+import re
+
+import pytest
+
+from adestream import Narrative
+
+MARK = re.compile(r"\[([^|]+)\|([a-z_]+)\]")
+
+
+def read(extractor, marked, source="report"):
+    text = MARK.sub(r"\1", marked)
+    (record,) = extractor.extract([Narrative(text, source=source)])
+    for words, label in MARK.findall(marked):
+        place = text.index(words) + len(words) - 1
+        found = [e for e in record.entities if any(start <= place < end for start, end in e.spans)]
+        assert any(label in (entity.type, entity.assertion, entity.role) for entity in found), (words, label, found)
+    return record
+
+
+def relations(record):
+    return {(r.type, record.entities[r.head].text, record.entities[r.tail].text) for r in record.relations}
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "He reported [palpitations|present] but denied [syncope|negated] or [dyspnea|negated].",
+        "The [cough|present] has not resolved.",
+        "Admitted with possible [pancreatitis|possible].",
+        "PMH: [gout|historical], [migraine|historical]. Pt c/o [vertigo|present] today.",
+        "Past medical history:\n- [psoriasis|historical]\n- [glaucoma|historical]\n\nShe now has [tinnitus|present].",
+        "His father had [colon cancer|family].",
+        "She was advised to call if [bleeding|hypothetical] occurs.",
+        "TWO HOURS AFTER [CIPROFLOXACIN|suspect] HE HAD [TENDON PAIN|present]. DENIES [RASH|negated].",
+        "No [chills|negated].[Vomiting|present] started at noon.",
+        "on [gabapentin|drug] a week and im so [dizzy|present] \U0001f635 plus [diarhea|present]",
+        "He started [zorbalimab|drug] last month and developed [alopecia|present].",
+        "[Angioedema|present] after [ramipril|suspect] was treated with [epinephrine|treatment].",
+        "Concomitant therapy included [omeprazole|concomitant]. Known allergy to [codeine|past].",
+    ],
+)
+def test_assertions_and_roles(extractor, marked):
+    read(extractor, marked)
+
+
+def test_each_drug_gets_its_own_details(extractor):
+    text = "She takes digoxin 0.25 mg orally every morning and 2 puffs of albuterol inhaler as needed for asthma."
+    assert relations(read(extractor, text)) == {
+        ("strength", "digoxin", "0.25 mg"),
+        ("route", "digoxin", "orally"),
+        ("frequency", "digoxin", "every morning"),
+        ("dosage", "albuterol", "2 puffs"),
+        ("form", "albuterol", "inhaler"),
+        ("frequency", "albuterol", "as needed"),
+        ("reason", "albuterol", "asthma"),
+    }
+
+
+@pytest.mark.parametrize("source", ["report", "literature"])
+def test_an_indication_is_no_reaction(extractor, source):
+    record = read(extractor, "A man given methotrexate for [psoriasis|reason] developed [pneumonitis|present].", source)
+    assert relations(record) == {("reason", "methotrexate", "psoriasis"), ("adverse_event", "methotrexate", "pneumonitis")}
+    assert [reaction.term.name for reaction in record.reactions] == ["Pneumonitis"]
+    assert record.ade.present
+
+
+def test_a_treatment_is_not_taken_for_the_cause(extractor):
+    record = read(extractor, "He developed [urticaria|present] after cefazolin and was treated with diphenhydramine.")
+    assert {head for kind, head, _ in relations(record) if kind == "adverse_event"} == {"cefazolin"}
+
+
+def test_a_label_counts_what_the_drug_may_cause_and_not_what_animals_had(extractor):
+    record = read(extractor, "It may cause severe hypoglycemia. Thyroid tumors were observed in rats.", "label")
+    assert relations(record) >= {("hypothetical", "hypoglycemia", "may"), ("severity", "hypoglycemia", "severe")}
+    assert [(reaction.term.name, reaction.assertion) for reaction in record.reactions] == [("Hypoglycaemia", "hypothetical")]
+
+
+def test_shared_words_give_disjoint_mentions(extractor):
+    record = read(extractor, "Common reactions were application site erythema and pruritus.", "label")
+    assert [entity.text for entity in record.entities] == ["application site erythema", "application site pruritus"]
+    assert len(record.entities[1].spans) == 2
+
+
+def test_a_reaction_is_listed_once(extractor):
+    record = read(extractor, "She had a fever on Monday. The pyrexia lasted two days.")
+    assert [(reaction.term.name, len(reaction.entities)) for reaction in record.reactions] == [("Pyrexia", 2)]
+
+
+@pytest.mark.parametrize("source", ["report", "literature", "review"])
+@pytest.mark.parametrize("text", ["The patient takes atenolol daily and feels well.", "The sample was sent by courier."])
+def test_nothing_is_found_where_nothing_happened(extractor, text, source):
+    record = read(extractor, text, source)
+    assert not record.ade.present
+    assert not record.reactions
