@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 import click
-import narratives
 
+import narratives
 from adestream import Extractor
 from adestream.bundle import Bundle, shipped_folder
 from adestream.cli import options

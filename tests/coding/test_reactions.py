@@ -90,7 +90,23 @@ def test_a_site_reaches_neither_another_narrative_nor_a_labels_next_sentence(cod
 
 
 def test_answers_do_not_depend_on_the_batch_or_the_memo(coder, monkeypatch):
-    words = "pain rash swolen arm renal failure increased blood acute eye nausae liver bleeding site odd".split()
+    words = [
+        "pain",
+        "rash",
+        "swolen",
+        "arm",
+        "renal",
+        "failure",
+        "increased",
+        "blood",
+        "acute",
+        "eye",
+        "nausae",
+        "liver",
+        "bleeding",
+        "site",
+        "odd",
+    ]
     draw = random.Random(0)
     texts = [f"[{' '.join(draw.sample(words, draw.randint(1, 5)))}] near the site." for _ in range(400)]
     together = code(coder, *texts)

@@ -2,11 +2,11 @@ import json
 from dataclasses import replace
 
 import pytest
-from teacher import toy
 
 from adestream.errors import AdestreamError
 from adestream_training.corpora import ade_folds
 from adestream_training.corpora.documents import Link, Mention
+from teacher import toy
 
 pytest.importorskip("torch")
 pytest.importorskip("matplotlib")

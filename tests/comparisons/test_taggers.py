@@ -2,6 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+
 from teacher import toy
 
 torch = pytest.importorskip("torch")
@@ -22,7 +23,8 @@ def test_the_crf_agrees_with_trying_every_path(seed):
     best, loss = crf.best_tags(emissions, real), 0
     for (sentence, length), head in product(enumerate(lengths), range(2)):
         scores = {
-            path: emissions[range(length), sentence, head, path].sum() + crf.transitions[head, path[:-1], path[1:]].sum()
+            path: emissions[range(length), sentence, head, path].sum()
+            + crf.transitions[head, path[:-1], path[1:]].sum()
             for path in product(range(3), repeat=length)
         }
         assert tuple(best[:length, sentence, head].tolist()) == max(scores, key=scores.get)

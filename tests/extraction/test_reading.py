@@ -61,7 +61,10 @@ def test_each_drug_gets_its_own_details(extractor):
 @pytest.mark.parametrize("source", ["report", "literature"])
 def test_an_indication_is_no_reaction(extractor, source):
     record = read(extractor, "A man given methotrexate for [psoriasis|reason] developed [pneumonitis|present].", source)
-    assert relations(record) == {("reason", "methotrexate", "psoriasis"), ("adverse_event", "methotrexate", "pneumonitis")}
+    assert relations(record) == {
+        ("reason", "methotrexate", "psoriasis"),
+        ("adverse_event", "methotrexate", "pneumonitis"),
+    }
     assert [reaction.term.name for reaction in record.reactions] == ["Pneumonitis"]
     assert record.ade.present
 
@@ -74,7 +77,9 @@ def test_a_treatment_is_not_taken_for_the_cause(extractor):
 def test_a_label_counts_what_the_drug_may_cause_and_not_what_animals_had(extractor):
     record = read(extractor, "It may cause severe hypoglycemia. Thyroid tumors were observed in rats.", "label")
     assert relations(record) >= {("hypothetical", "hypoglycemia", "may"), ("severity", "hypoglycemia", "severe")}
-    assert [(reaction.term.name, reaction.assertion) for reaction in record.reactions] == [("Hypoglycaemia", "hypothetical")]
+    assert [(reaction.term.name, reaction.assertion) for reaction in record.reactions] == [
+        ("Hypoglycaemia", "hypothetical")
+    ]
 
 
 def test_shared_words_give_disjoint_mentions(extractor):
@@ -89,7 +94,9 @@ def test_a_reaction_is_listed_once(extractor):
 
 
 @pytest.mark.parametrize("source", ["report", "literature", "review"])
-@pytest.mark.parametrize("text", ["The patient takes atenolol daily and feels well.", "The sample was sent by courier."])
+@pytest.mark.parametrize(
+    "text", ["The patient takes atenolol daily and feels well.", "The sample was sent by courier."]
+)
 def test_nothing_is_found_where_nothing_happened(extractor, text, source):
     record = read(extractor, text, source)
     assert not record.ade.present

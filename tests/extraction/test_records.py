@@ -14,11 +14,12 @@ from adestream.extraction import pipeline
 from adestream.narratives import SOURCES
 from adestream.records import MAX_TEXT_CHARACTERS
 
-PHRASES = (
-    "She took|aspirin|Lipitor|20 mg|by mouth|twice daily|for gout|and developed|severe|rash|chest pain|no|fever|"
-    "injection site redness and swelling|history of|asthma|may cause|was hospitalized|died|a 40-year-old man|"
-    "in\ufb02uenza vaccine|na\xfcsea|\U0001f637|.|,|:|\n|\r\n|\n\n|(|)"
-).split("|")
+PHRASES = [
+    *("She took", "aspirin", "Lipitor", "20 mg", "by mouth", "twice daily", "for gout", "and developed", "severe"),
+    *("rash", "chest pain", "no", "fever", "injection site redness and swelling", "history of", "asthma"),
+    *("may cause", "was hospitalized", "died", "a 40-year-old man", "inﬂuenza vaccine", "naüsea", "\r\n", "\n\n"),
+    *"😷.,:\n()",
+]
 TEXTS = st.lists(st.sampled_from(PHRASES) | st.text(max_size=4), max_size=25).map(" ".join)
 NARRATIVES = st.builds(Narrative, TEXTS, st.just("id"), st.sampled_from(SOURCES))
 
@@ -49,7 +50,9 @@ def test_spans_slice_to_their_text_and_indexes_point_at_the_right_entities(extra
 def test_a_record_has_the_same_bytes_alone_and_in_any_batch(extractor, monkeypatch):
     rng = random.Random(0)
     lengths = [rng.choice([0, 1, 3, 12, 60, 400]) for _ in range(400)]
-    narratives = [Narrative(" ".join(rng.choices(PHRASES, k=k)), str(n), rng.choice(SOURCES)) for n, k in enumerate(lengths)]
+    narratives = [
+        Narrative(" ".join(rng.choices(PHRASES, k=k)), str(n), rng.choice(SOURCES)) for n, k in enumerate(lengths)
+    ]
     alone = {narrative.id: msgspec.json.encode(extractor.extract([narrative])[0]) for narrative in narratives}
     for characters in (500, 7000, pipeline.BATCH_CHARACTERS):
         monkeypatch.setattr(pipeline, "BATCH_CHARACTERS", characters)

@@ -2,13 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from corpora import miniature
-from teacher import toy
 
 from adestream.errors import AdestreamError
 from adestream.extraction.heads import ALONE, FIRST, LAST, OUTSIDE
 from adestream.text.tokens import tokenize
 from adestream_training.corpora.documents import Document
+from corpora import miniature
+from teacher import toy
 
 pytest.importorskip("torch")
 pytest.importorskip("transformers")

@@ -21,7 +21,9 @@ def words_of(text):
 
 def sentences_of(text):
     tokens = tokenize([text])
-    return [tokens.text[tokens.starts[first] : tokens.ends[stop - 1]] for first, stop in pairwise(tokens.sentence_bounds)]
+    return [
+        tokens.text[tokens.starts[first] : tokens.ends[stop - 1]] for first, stop in pairwise(tokens.sentence_bounds)
+    ]
 
 
 @given(st.text(st.characters(min_codepoint=32, max_codepoint=126) | st.sampled_from("\n\t\r")))
@@ -54,7 +56,9 @@ def test_neighbours_in_a_batch_change_nothing(before, text, after):
     assert not set(batch.sentence_of_token[own]) & set(batch.sentence_of_token[~own])
 
 
-@pytest.mark.parametrize("written", ["FIBROSE", "\ufb01brose", "fibros\xe9", "fibrose\u0301", "fi\xadbrose", "\uff46ibrose"])
+@pytest.mark.parametrize(
+    "written", ["FIBROSE", "\ufb01brose", "fibros\xe9", "fibrose\u0301", "fi\xadbrose", "\uff46ibrose"]
+)
 def test_case_accents_ligatures_and_soft_hyphens_are_folded(written):
     assert hash_words([written]).tolist() == hash_words(["fibrose"]).tolist()
     assert words_of(f"\U0001f48a {written}!") == ["\U0001f48a", written, "!"]
@@ -86,4 +90,8 @@ def test_sentences(marked):
 
 
 def test_an_endless_sentence_is_cut():
-    assert np.diff(tokenize(["word " * 1100]).sentence_bounds).tolist() == [MAX_SENTENCE_TOKENS, MAX_SENTENCE_TOKENS, 76]
+    assert np.diff(tokenize(["word " * 1100]).sentence_bounds).tolist() == [
+        MAX_SENTENCE_TOKENS,
+        MAX_SENTENCE_TOKENS,
+        76,
+    ]

@@ -20,14 +20,20 @@ KINDS = frozenset(["drug", "adverse_event"])
 
 def sentence(drug, event, caused):
     text = f"Then {drug} {'caused' if caused else 'cured the old'} {event} in him."
-    mentions = [Mention(kind, ((text.index(words), text.index(words) + len(words)),)) for kind, words in [("drug", drug), ("adverse_event", event)]]
+    mentions = [
+        Mention(kind, ((text.index(words), text.index(words) + len(words)),))
+        for kind, words in [("drug", drug), ("adverse_event", event)]
+    ]
     links = [Link("adverse_event", 0, 1)] * caused
     return Document(text, "test", "literature", text, mentions, links, KINDS, KINDS, tells_of_event=caused)
 
 
 @pytest.fixture(scope="module")
 def examples():
-    drugs, events = ["aspirin", "valproic acid", "lithium", "vitamin K"] * 5, ["gout", "liver failure", "acute chest pain"]
+    drugs, events = (
+        ["aspirin", "valproic acid", "lithium", "vitamin K"] * 5,
+        ["gout", "liver failure", "acute chest pain"],
+    )
     documents = [sentence(drug, event, caused) for drug in drugs for event in events for caused in (True, False)]
     return Examples(documents, Featurizer.from_arrays(BUNDLE.arrays(FILE)))
 

@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
-from training.notes import DRUGS, write_notes
 
 from adestream import AdestreamError, Extractor, Narrative
+from training.notes import DRUGS, write_notes
 
 pytest.importorskip("torch", reason="needs PyTorch")
 pytestmark = pytest.mark.timeout(600)
@@ -35,7 +35,9 @@ def bundle(tmp_path_factory):
 
 
 def test_a_new_type_and_relation_are_learned_and_nothing_is_forgotten(bundle):
-    done = adestream(bundle, "extract", "--model", ".", "--text", "We gave morphine through the nebulizer. He had hives.")
+    done = adestream(
+        bundle, "extract", "--model", ".", "--text", "We gave morphine through the nebulizer. He had hives."
+    )
     record = json.loads(done.stdout)
     entities = [(entity["type"], entity["text"]) for entity in record["entities"]]
     assert [entities[0], *entities[-2:]] == [("drug", "morphine"), ("device", "nebulizer"), ("adverse_event", "hives")]

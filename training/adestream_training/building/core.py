@@ -99,7 +99,9 @@ def train_tagger(
     seed, settings = shop.recipe.seed, shop.recipe.network
     generates = "generated" in shop.recipe.public
     with shop.step("Network") as advance:
-        versions = curriculum.versions([*train, *taught], words if generates else None, min(_VERSIONS, settings.epochs), seed)
+        versions = curriculum.versions(
+            [*train, *taught], words if generates else None, min(_VERSIONS, settings.epochs), seed
+        )
         model = fit_network(
             [Sampler(Examples(documents, featurizer), curriculum.repeats(documents)) for documents in versions],
             vectors,
@@ -117,7 +119,9 @@ def train_tagger(
     judged = Examples([document for document in dev if document.tells_of_event is not None], featurizer)
     seen_read, unseen_read, judged_read = zip((seen, unseen, judged), shop.read(seen, unseen, judged), strict=True)
     add_stacks(shop, seen_read, unseen_read, BUILT_IN)
-    chosen = msgspec.structs.replace(THRESHOLDS, tells_of_event=add_classifier(shop, seen_read, judged_read, model.sentence))
+    chosen = msgspec.structs.replace(
+        THRESHOLDS, tells_of_event=add_classifier(shop, seen_read, judged_read, model.sentence)
+    )
     shop.save_json(thresholds.FILE, chosen)
     add_linker(shop, seen_read, chosen, BUILT_IN)
 

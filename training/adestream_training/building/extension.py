@@ -75,4 +75,6 @@ def replace_classifier(shop: Workshop, train: Sequence[Document], dev: Sequence[
     examples = Examples(train, featurizer), Examples(dev, featurizer)
     seen, unseen = zip(examples, shop.read(*examples), strict=True)
     threshold = add_classifier(shop, seen, unseen, pooled_head=None)
-    shop.save_json(thresholds.FILE, msgspec.structs.replace(bundle.json(thresholds.FILE, Thresholds), tells_of_event=threshold))
+    shop.save_json(
+        thresholds.FILE, msgspec.structs.replace(bundle.json(thresholds.FILE, Thresholds), tells_of_event=threshold)
+    )

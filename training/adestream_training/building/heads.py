@@ -32,10 +32,14 @@ def add_stacks(shop: Workshop, train: Read, dev: Read, scheme: Scheme) -> None:
         for head in heads:
             if head.name not in seen or not seen[head.name].tags.any():
                 kinds, sources = " or ".join(head.kinds), " or ".join(head.sources)
-                raise AdestreamError(f"no training text of source {sources} marks a {kinds}: add some, or drop the type")
+                raise AdestreamError(
+                    f"no training text of source {sources} marks a {kinds}: add some, or drop the type"
+                )
             rows = seen[head.name]
             held_out = unseen.get(head.name, Rows(rows.columns[:0], rows.tags[:0]))
-            shop.save_graph(head.file, export_stack(head, fit_stack(rows, held_out, settings.members, settings.bags, seed)))
+            shop.save_graph(
+                head.file, export_stack(head, fit_stack(rows, held_out, settings.members, settings.bags, seed))
+            )
             advance(1 / len(heads))
 
 

@@ -1,6 +1,5 @@
 """A bundle under construction. Each part is trained on what the exported parts before it really output."""
 
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path

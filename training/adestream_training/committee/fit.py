@@ -25,7 +25,6 @@ _WEIGHT_DECAY = 0.05
 _HIDDEN_WORDS = 0.15
 
 
-
 def fit_members(reviews: Sequence[Indexes], stars: Indexes, vectors: Floats, count: int, seed: int) -> Iterator[Member]:
     """`reviews` are word ids. A larger committee begins with the members of a smaller one."""
     rng = np.random.default_rng(seed)

@@ -34,4 +34,6 @@ def add_committee(shop: Workshop, path: Path, classes: int, member_count: int) -
         }
         graph = export_module(Committee(members, classes), inputs, (0, None), ("peaks", "winner", "probabilities"))
         shop.save_graph(rating.FILE, halve_tables(graph))
-        np.savez_compressed(shop.folder / rating.VOCABULARY_FILE, **words.vocabulary.to_arrays())
+        np.savez_compressed(
+            shop.folder / rating.VOCABULARY_FILE, keys=words.vocabulary.keys, values=words.vocabulary.values
+        )

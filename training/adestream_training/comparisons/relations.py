@@ -75,7 +75,7 @@ def _scores(
     training, tuning, testing = (Examples(documents, featurizer) for documents in (train, dev, test))
     network = rival_taggers.Network(training, vectors, seed)
     found = tuned(rival_taggers.stack(training, tuning, network, seed), tuning)(testing)
-    seen, *unseen = (Candidates.of(e, network.read(e)[0]) for e in (training, testing, Examples(found, featurizer)))
+    seen, *unseen = (Candidates.of(e, network.read(e).states) for e in (training, testing, Examples(found, featurizer)))
     linkers = {
         "Every pair linked": rival_linkers.every_pair,
         "Linear SVM": rival_linkers.linear_svm(seen, seed),

@@ -8,12 +8,11 @@ from scipy import sparse
 from scipy.special import softmax
 
 from adestream.extraction.heads import COLUMNS, OUTSIDE, TAG_HEADS
-from adestream.extraction.network import network_inputs, room_around
+from adestream.extraction.network import Reading, network_inputs, room_around
 from adestream.extraction.stacks import find_candidates, stack_inputs
 from adestream.text.arrays import Floats, Indexes
-from adestream.text.windows import BUCKET_BITS, DENSE_COLUMNS, HASHED_COLUMNS, neighbours, window_features
+from adestream.text.windows import BUCKET_BITS, HASHED_COLUMNS
 from adestream_training.comparisons.drug_effects import HEADS, TAG_COUNT, Tagger, right_tags
-from adestream_training.ensemble import TieredEnsemble
 from adestream_training.ensemble.columns import Columns
 from adestream_training.ensemble.members import Learner, fit_linear
 from adestream_training.export.network import ShippedNetwork
@@ -21,35 +20,34 @@ from adestream_training.networks.batches import Sampler
 from adestream_training.networks.bilstm_crf import fit_bilstm_crf
 from adestream_training.networks.fit import fit_network
 from adestream_training.tagging.examples import Examples
-from adestream_training.tagging.stacks import labelled_rows
+from adestream_training.tagging.stacks import fit_stack, labelled_rows
 from adestream_training.tagging.targets import targets_of
 from adestream_training.teacher.encoder import Encoder
 
 NETWORK_EPOCHS, BILSTM_EPOCHS, ENCODER_EPOCHS = 14, 10, 3
 LEARNERS: tuple[Learner, ...] = ("svm", "logistic", "tree")
-_WIDTH, _DROPOUT = 64, 0.15
+_WIDTH, _DROPOUT, _BAGS = 64, 0.15, 2
 _SVM_COST = 0.1
 _SURE_OF_TAG = np.eye(TAG_COUNT, dtype=np.float32)
 _IS_COMPARED = np.array([[head in HEADS] for head in TAG_HEADS])
 
 
 class Network:
-    def __init__(self, train: Examples, vectors: Floats, seed: int) -> None:
+    def __init__(self, train: Examples, vectors: Floats, seed: int, epochs: int = NETWORK_EPOCHS) -> None:
         samplers = [Sampler(train, np.ones(len(train.documents), np.float32))]
         model = fit_network(
-            samplers, vectors, width=_WIDTH, epochs=NETWORK_EPOCHS, dropout=_DROPOUT, seed=seed, on_epoch=lambda _: None
+            samplers, vectors, width=_WIDTH, epochs=epochs, dropout=_DROPOUT, seed=seed, on_epoch=lambda _: None
         )
-        self._module = ShippedNetwork(model).eval()
+        self._module, self.sentence_head = ShippedNetwork(model).eval(), model.sentence
 
     @torch.inference_mode()
-    def read(self, examples: Examples) -> tuple[Floats, Floats]:
-        """Each token's state and margins."""
+    def read(self, examples: Examples) -> Reading:
         inputs = network_inputs(examples.features.rows, room_around(examples.tokens))
-        states, margins, _ = self._module(**{name: torch.from_numpy(array) for name, array in inputs.items()})
-        return states[1:].numpy(), margins[1:].numpy()
+        states, margins, filters = (out[1:].numpy() for out in self._module(*map(torch.from_numpy, inputs.values())))
+        return Reading(states, margins, np.maximum.reduceat(filters, examples.tokens.sentence_bounds[:-1]))
 
     def __call__(self, examples: Examples) -> list[Floats]:
-        _, margins = self.read(examples)
+        margins = self.read(examples).margins
         return [softmax(np.pad(margins[:, COLUMNS[head.name]], ((0, 0), (1, 0))), axis=1) for head in HEADS]
 
 
@@ -60,24 +58,11 @@ def stack(
 
     def margins_of(examples: Examples) -> Floats:
         width = max(columns.stop for columns in COLUMNS.values())
-        return network.read(examples)[1] if network else np.zeros((len(examples.tokens), width), np.float32)
+        return network.read(examples).margins if network else np.zeros((len(examples.tokens), width), np.float32)
 
     seen = labelled_rows(train, margins_of(train), len(train.tokens), seed)
     unseen = labelled_rows(dev, margins_of(dev), 0, seed)
-    ensembles = {}
-    for head in HEADS:
-        parts = seen[head.name], unseen[head.name]
-        columns, tags = np.concatenate([part.columns for part in parts]), np.concatenate([part.tags for part in parts])
-        ensembles[head] = TieredEnsemble(
-            hashed=HASHED_COLUMNS,
-            dense=DENSE_COLUMNS,
-            outside=range(DENSE_COLUMNS.stop, columns.shape[1]) if network else (),
-            n_buckets=2**BUCKET_BITS,
-            learners=learners,
-            C=0.3,
-            combiner_C=0.1,
-            random_state=seed,
-        ).fit(columns, tags, held_out=np.arange(len(tags)) >= len(parts[0].tags))
+    ensembles = {head: fit_stack(seen[head.name], unseen[head.name], learners, _BAGS, seed) for head in HEADS}
 
     def tag(examples: Examples) -> list[Floats]:
         tokens, margins = examples.tokens, margins_of(examples)
@@ -109,8 +94,7 @@ def linear_svms(train: Examples, seed: int) -> Tagger:
 
 
 def _windows(examples: Examples) -> sparse.csr_array:
-    tokens = examples.tokens
-    columns = window_features(tokens, examples.features, *neighbours(tokens, np.arange(len(tokens))))
+    columns = examples.windows()
     return Columns.choose(columns.shape[1], HASHED_COLUMNS, (), (), 2**BUCKET_BITS).for_linear_members(columns)
 
 

@@ -1,4 +1,4 @@
-"""The ten usual folds of ADE-Corpus-V2's positive sentences. They cut across our splits, so only `compare` reads them."""
+"""The ten usual folds of ADE-Corpus-V2. They cut across our splits, so only `compare` reads them."""
 
 import json
 from itertools import accumulate

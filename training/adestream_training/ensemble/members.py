@@ -48,7 +48,15 @@ class TreeMember:
 Member = LinearMember | TreeMember
 
 
-def fit_linear(learner: Learner, inputs: Any, labels: Indexes, n_classes: int, cost: float, seed: int) -> LinearMember:
+def fit_linear(
+    learner: Learner,
+    inputs: Any,
+    labels: Indexes,
+    n_classes: int,
+    cost: float,
+    seed: int,
+    row_weights: Floats | None = None,
+) -> LinearMember:
     """One class against the rest, for each class. One that the bag lacks keeps a constant margin."""
     is_hashed = sparse.issparse(inputs)
     scaler = None if is_hashed else StandardScaler().fit(inputs)
@@ -58,25 +66,27 @@ def fit_linear(learner: Learner, inputs: Any, labels: Indexes, n_classes: int, c
     weights = np.zeros((inputs.shape[1], n_classes))
     bias = np.where(class_sizes > 0, 1.0, -1.0)
     for label in np.flatnonzero((class_sizes > 0) & (class_sizes < len(labels))):
-        model = fit_within_budget(_linear_learner(learner, is_hashed, cost, seed), inputs, labels == label)
+        model = fit_within_budget(_linear_learner(learner, is_hashed, cost, seed), inputs, labels == label, row_weights)
         weights[:, label], bias[label] = model.coef_[0], model.intercept_[0]
     if scaler is not None:
         weights, bias = unscale(weights, bias, scaler)
     return LinearMember(learner, weights, bias)
 
 
-def fit_tree(inputs: Floats, labels: Indexes, n_classes: int, max_depth: int | None, seed: int) -> TreeMember:
+def fit_tree(
+    inputs: Floats, labels: Indexes, n_classes: int, max_depth: int | None, seed: int, row_weights: Floats | None = None
+) -> TreeMember:
     """A Gini tree. Smoothing keeps a small pure leaf from sounding as sure as a large one."""
-    tree = DecisionTreeClassifier(max_depth=max_depth, random_state=seed).fit(inputs, labels)
+    tree = DecisionTreeClassifier(max_depth=max_depth, random_state=seed).fit(inputs, labels, row_weights)
     counts = np.full((tree.tree_.node_count, n_classes), 0.5)
     counts[:, tree.classes_] += tree.tree_.value[:, 0] * tree.tree_.n_node_samples[:, None]
     return TreeMember("tree", tree, np.log(counts / counts.sum(axis=1, keepdims=True)))
 
 
-def fit_within_budget(model: Any, inputs: Any, labels: Any) -> Any:
+def fit_within_budget(model: Any, inputs: Any, labels: Any, row_weights: Floats | None = None) -> Any:
     """Fit a model whose `max_iter` is a budget that it is meant to use up."""
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return model.fit(inputs, labels)
+        return model.fit(inputs, labels, row_weights)
 
 
 def unscale(weights: Floats, bias: Floats, scaler: StandardScaler) -> tuple[Floats, Floats]:

@@ -16,7 +16,10 @@ _FEWEST_HALVED = 50_000
 
 
 def export_module(
-    module: torch.nn.Module, inputs: Mapping[str, NDArray[Any]], varying_axes: Sequence[int | None], outputs: Sequence[str]
+    module: torch.nn.Module,
+    inputs: Mapping[str, NDArray[Any]],
+    varying_axes: Sequence[int | None],
+    outputs: Sequence[str],
 ) -> onnx.ModelProto:
     """`inputs` is an example; each has at most one axis whose length varies."""
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)

@@ -21,7 +21,7 @@ _REPEATS_BY_CORPUS = {"bc5cdr": 0.35, "maccrobat": 0.7}
 def versions(
     labelled: Sequence[Document], words: Mapping[str, Sequence[str]] | None, count: int, seed: int
 ) -> Iterator[list[Document]]:
-    """Each version has its own roughening and swapped names and, given `words` to fill them with, its own generated sentences."""
+    """Each has its own roughening and swapped names and, given `words` for them, its own generated sentences."""
     rng = random.Random(seed)
     telling = [document for document in labelled if _is_labelled_sentence(document)]
     names = _names(telling)

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from adestream.narratives import SOURCES
+from adestream.text.arrays import Floats
 from adestream.text.features import Featurizer
 from adestream.text.tokens import tokenize
+from adestream.text.windows import neighbours, window_features
 from adestream_training.corpora.documents import Document, Mention
 
 
@@ -38,6 +40,10 @@ class Examples:
         self.sources = np.array([SOURCES.index(document.source) for document in documents])
         self.tokens = tokenize([document.text for document in documents])
         self.features = featurizer(self.tokens)
+
+    def windows(self) -> Floats:
+        """Every token as the tiered ensemble sees it."""
+        return window_features(self.tokens, self.features, *neighbours(self.tokens, np.arange(len(self.tokens))))
 
     def placed(self) -> Iterator[PlacedDocument]:
         tokens = self.tokens

@@ -36,7 +36,9 @@ def labelled_pairs(
     first, stop, kind, narrative, _ = np.array(found).T
     mentions = Mentions(kind, first, stop, narrative, np.ones(len(found), np.float32), kind * 0, kind * 0, [], [])
     own_names = [relation.name for relation in scheme.own_relations]
-    heads, tails = own_pairs(examples.tokens, mentions, scheme) if own_names else candidate_pairs(examples.tokens, mentions)
+    heads, tails = (
+        own_pairs(examples.tokens, mentions, scheme) if own_names else candidate_pairs(examples.tokens, mentions)
+    )
 
     linked = [{(link.head, link.tail): link.type for link in document.links} for document in examples.documents]
     labels = np.empty(len(heads), np.int64)
@@ -66,7 +68,9 @@ def _mentions_to_pair(
                 if index is not None:
                     yield each.hull.start, each.hull.stop, kinds.index(each.mention.type), number, index
     if tagged is not None:
-        for first, stop, kind, number in np.stack([tagged.first, tagged.stop, tagged.kind, tagged.narrative], 1).tolist():
+        for first, stop, kind, number in np.stack(
+            [tagged.first, tagged.stop, tagged.kind, tagged.narrative], 1
+        ).tolist():
             # Whether a sentence tells of any event is for the classifier to judge.
             if not is_labelled[kind, first:stop].any() and examples.documents[number].tells_of_event is not False:
                 yield first, stop, kind, number, _UNKNOWN

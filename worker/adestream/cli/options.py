@@ -24,7 +24,9 @@ source = option("--source", type=click.Choice(SOURCES), default="report", help="
 model = option("--model", type=FOLDER, help="Model bundle. Default: the shipped one.")
 meddra = option("--meddra", type=FOLDER, help="Your licensed MedDRA release, to add codes and organ classes.")
 serious_threshold = option(
-    "--serious-threshold", type=click.FloatRange(0, 1), help="Score from which a case is serious. Default: the bundle's."
+    "--serious-threshold",
+    type=click.FloatRange(0, 1),
+    help="Score from which a case is serious. Default: the bundle's.",
 )
 summary_sentences = option(
     "--summary-sentences", type=click.IntRange(0), default=3, help="Most sentences in a summary."

@@ -129,7 +129,7 @@ class Extractor:
     def _cases(self, analysis: Analysis, sources: list[Source]) -> list[Case | UnsetType]:
         if not any(source in _CASE_SOURCES for source in sources):
             return [UNSET] * len(sources)
-        cases = self._case_reader(analysis.tokens, analysis.findings.mentions)
+        cases = self._case_reader(analysis.tokens, analysis.findings.mentions, sources)
         return [case if source in _CASE_SOURCES else UNSET for case, source in zip(cases, sources, strict=True)]
 
     def _flags(self, analysis: Analysis, sources: list[Source], cases: list[Case | UnsetType]) -> Iterator[Flag]:

@@ -40,7 +40,8 @@ _SHORTHAND = rule(r"edge (?: .{0,6} article )? (?P<amount> number ) (?P<sex> [le
 
 _NOT_NOW_BEFORE = rule(
     r"(?: [any_kin stranger] [^edge the_patient pronoun reports about article]{0,5}"
-    r" | history [^clause_end the_patient pronoun]{0,10} (?: at | aged ) | [bound contrast] word? | contrast me was ) \Z"
+    r" | history [^clause_end the_patient pronoun]{0,10} (?: at | aged )"
+    r" | [bound contrast] word? | contrast me was ) \Z"
 )
 _POSSESSED_BEFORE = rule(r"[possessive] \Z")
 _KIN_AFTER = rule(r"word? [any_kin stranger]")

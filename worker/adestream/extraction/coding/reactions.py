@@ -18,9 +18,6 @@ class ReactionCoder:
 
     def __init__(self, tables: ReactionTables, release: Mapping[str, Term]) -> None:
         self._weights = tables.weights
-        if len(self._weights.order) == 13:  # Reads the first bundle's weights, which lack one feature.
-            self._weights.order.insert(9, 0)
-            self._weights.confidence.insert(9, 0)
         released = {plain(name): term for name, term in reversed([*release.items()])}
         learned = [released.get(name.lower()) or Term(name=name, score=1.0) for name in tables.names]
         self.phrases = _terms(tables.phrases, learned) | released
