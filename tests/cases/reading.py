@@ -67,7 +67,7 @@ def mentions_of(tokens, marked=()):
 
 def read_cases(texts, marked=(), reader=None):
     tokens = tokenize(texts)
-    return (reader or small_reader())(tokens, mentions_of(tokens, marked))
+    return (reader or small_reader())(tokens, mentions_of(tokens, marked), ["report"] * tokens.narrative_count)
 
 
 def read_case(text, marked=(), serious_threshold=None):

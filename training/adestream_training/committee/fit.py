@@ -1,6 +1,7 @@
 """Train the members, one after another."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -49,7 +50,7 @@ def _fit(member: Member, reviews: Sequence[Indexes], stars: Indexes, rng: np.ran
         epoch = _batches(lengths * rng.uniform(0.9, 1.1, len(lengths)))
         batches += (epoch[number] for number in rng.permutation(len(epoch)))
     table, *weights = member.parameters()
-    groups = [{"params": [table], "lr": _EMBEDDING_LEARNING_RATE}, {"params": weights}]
+    groups: list[dict[str, Any]] = [{"params": [table], "lr": _EMBEDDING_LEARNING_RATE}, {"params": weights}]
     optimizer = torch.optim.AdamW(groups, _LEARNING_RATE, weight_decay=_WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, len(batches))
     for chosen in batches:

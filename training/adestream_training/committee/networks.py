@@ -31,7 +31,7 @@ class Member(nn.Module):
         super().__init__()
         self.shape = shape
         start = torch.tensor(vectors[:, : shape.embedding_size]) * 3
-        self.embedding = nn.Embedding(*start.shape, padding_idx=BLANK, _weight=start)
+        self.embedding = nn.Embedding(len(start), shape.embedding_size, padding_idx=BLANK, _weight=start)
         self.convolution = nn.Conv2d(shape.embedding_size, shape.filters, (1, shape.width))
         first, second = _DENSE_UNITS
         self.dense = nn.Sequential(
@@ -84,6 +84,6 @@ class Committee(nn.Module):
 
     def forward(self, words: Tensor, earlier_peaks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         peaks = torch.cat([member.peaks(words[None]) for member in self.members], dim=1).maximum(earlier_peaks)
-        shares = peaks.split([member.shape.filters for member in self.members], dim=1)
+        shares = torch.split(peaks, [member.shape.filters for member in self.members], dim=1)
         logits = [member.dense(share) for member, share in zip(self.members, shares, strict=True)]
         return peaks, *vote(torch.stack(logits), self.classes)

@@ -18,7 +18,10 @@ from adestream_training.tagging.examples import Examples
 
 Documents = Sequence[Document]
 
-_PUBLISHED = [["SpERT, as published", 0.893, None, 0.788, None], ["ITER, as published", 0.926, None, 0.856, None]]
+_PUBLISHED: list[list[Cell]] = [
+    ["SpERT, as published", 0.893, None, 0.788, None],
+    ["ITER, as published", 0.926, None, 0.856, None],
+]
 _DEV_STRIDE = 12
 
 

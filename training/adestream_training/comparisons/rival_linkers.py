@@ -40,13 +40,13 @@ class Candidates:
         """The documents, with the chosen pairs in place of their links."""
         documents = [replace(document, links=[]) for document in self.examples.documents]
         index_at = {
-            (each.mention.type, each.places[0], each.places[-1]): index
+            (each.mention.type, (each.places[0], each.places[-1])): index
             for placed in self.examples.placed()
             for index, each in placed.mentions.items()
         }
         for head, tail in zip(self.edges[self.pairs.heads[chosen]], self.edges[self.pairs.tails[chosen]], strict=True):
             document = documents[self.examples.tokens.narrative_of_token[head[0]]]
-            add_link(document, "adverse_event", index_at["drug", *head], index_at["adverse_event", *tail])
+            add_link(document, "adverse_event", index_at["drug", tuple(head)], index_at["adverse_event", tuple(tail)])
         return documents
 
 

@@ -38,7 +38,8 @@ def export_module(
     model.ir_version = IR_VERSION
     graph = model.graph
     # The exporter notes each node's stack trace, with the paths of the machine that trained it.
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer]
+    for part in parts:
         part.ClearField("metadata_props")
     return model
 

@@ -59,10 +59,12 @@ class BiLstmCrf(nn.Module):
     def forward(self, rows: Tensor, word_rows: Tensor, lengths: list[int]) -> tuple[Tensor, Tensor]:
         """The CRF's emissions, and which of them are not padding."""
         embedded = functional.dropout(self.embedding(rows, word_rows), _DROPOUT, self.training)
-        packed, _ = self.lstm(pack_sequence(list(embedded.split(lengths)), enforce_sorted=False))
+        packed, _ = self.lstm(pack_sequence(list(torch.split(embedded, lengths)), enforce_sorted=False))
         emitted = self.output(functional.dropout(packed.data, _DROPOUT, self.training))
         emissions, sizes = pad_packed_sequence(packed._replace(data=emitted))
-        return emissions.unflatten(2, self.crf.transitions.shape[:2]), torch.arange(len(emissions))[:, None] < sizes
+        return torch.unflatten(emissions, 2, self.crf.transitions.shape[:2]), torch.arange(len(emissions))[
+            :, None
+        ] < sizes
 
     @torch.inference_mode()
     def tag(self, examples: Examples) -> Indexes:

@@ -49,7 +49,7 @@ def fit_linker(pairs: LabelledPairs, seed: int, epochs: int = 10, class_count: i
         torch.from_numpy(a.astype(np.int64)) for a in (pairs.heads, pairs.tails, pairs.rows, pairs.labels)
     )
     epochs = max(epochs, _FEWEST_STEPS // math.ceil(len(labels) / _BATCH_PAIRS))
-    batches = [batch for _ in range(epochs) for batch in torch.randperm(len(labels)).split(_BATCH_PAIRS)]
+    batches = [batch for _ in range(epochs) for batch in torch.split(torch.randperm(len(labels)), _BATCH_PAIRS)]
     optimizer = torch.optim.AdamW(model.parameters(), 6e-3, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(batches))
     for batch in batches:
@@ -61,6 +61,6 @@ def fit_linker(pairs: LabelledPairs, seed: int, epochs: int = 10, class_count: i
         schedule.step()
     with torch.no_grad():  # So that the model reads the states as they come.
         for layer in (model.head, model.tail):
-            layer.weight /= spread
-            layer.bias -= layer.weight @ mean
+            layer.weight.div_(spread)
+            layer.bias.sub_(layer.weight @ mean)
     return model.eval()

@@ -26,7 +26,7 @@ class Trunk(nn.Module):
     def forward(self, states: Tensor, windows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         states = self._drop(states)
         for number, layer in enumerate(self.layers):
-            window = states.index_select(0, windows[number]).reshape(-1, layer.in_features)
+            window = states.index_select(0, windows[number]).reshape(-1, 3 * states.shape[1])
             states = states + self._drop(layer(window).relu())
         return states, self.margins(states), self.filters(states)
 
@@ -54,7 +54,7 @@ class Embedding(nn.Module):
 
     def forward(self, rows: Tensor, word_rows: Tensor) -> Tensor:
         """`word_rows` is the word for the fixed vector; training hides the learned row alone more often."""
-        words, word_of_token = (word_rows - _FIRST_WORD_ROW).clamp(min=0).unique(return_inverse=True)
+        words, word_of_token = torch.unique((word_rows - _FIRST_WORD_ROW).clamp(min=0), return_inverse=True)
         projected = self.projection(self.vectors.index_select(0, words)).index_select(0, word_of_token)
         states: Tensor = self.table(rows.T.contiguous()) + projected
         return states

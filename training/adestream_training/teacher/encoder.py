@@ -64,7 +64,8 @@ class Encoder(nn.Module):
         self.body.float().requires_grad_(False)
         layers[len(layers) // 3 :].requires_grad_(True)
         width = self.body.config.hidden_size
-        self.heads = nn.ModuleDict({head.name: nn.Linear(width, head.class_count) for head in heads})
+        self.class_counts = {head.name: head.class_count for head in heads}
+        self.heads = nn.ModuleDict({name: nn.Linear(width, count) for name, count in self.class_counts.items()})
         self.sentence = nn.Linear(width, 1)
         self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
         # Dropout stays off in training too: it slows a run of a few epochs more than it helps.
@@ -131,7 +132,7 @@ class Encoder(nn.Module):
     def read(self, tokens: Tokens) -> Beliefs:
         pieces = self.cut(tokens)
         beliefs = Beliefs(
-            {name: np.full((len(tokens), len(head.bias)), np.nan, np.float32) for name, head in self.heads.items()},
+            {name: np.full((len(tokens), count), np.nan, np.float32) for name, count in self.class_counts.items()},
             np.full(tokens.sentence_count, np.nan, np.float32),
         )
         for sentences in pieces.batches(np.arange(tokens.sentence_count), _READING_BATCH_PIECES):

@@ -53,7 +53,7 @@ def own_pairs(tokens: Tokens, mentions: Mentions, scheme: Scheme) -> tuple[Index
     paragraph = tokens.paragraph_of_sentence[tokens.sentence_of_token[mentions.first]]
     found = [
         _nearest(mentions.kind == kind, tail_kinds[mentions.kind], paragraph, *_NEAREST_DRUGS)
-        for kind, tail_kinds in enumerate(scheme.may_relate.any(axis=2))
+        for kind, tail_kinds in enumerate(np.any(scheme.may_relate, axis=2))
         if tail_kinds.any()
     ]
     heads, tails = map(np.concatenate, zip(*found, strict=True))
@@ -100,4 +100,4 @@ def pair_rows(
         cues_between,
         *(bucket(tokens.words[place] * has_gap + salt, _WORD_BITS) for place in (gap_first, gap_stop - 1)),
     )
-    return (np.array(rows) + np.array(_FIRST_ROWS)[:, None]).astype(np.int32)
+    return np.asarray(np.array(rows) + np.array(_FIRST_ROWS)[:, None], np.int32)

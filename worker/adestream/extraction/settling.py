@@ -93,7 +93,8 @@ def _agrees_with_assertion(mentions: Mentions, links: Links, in_label: Mask) -> 
     doubted = (types == FACTOR) & ((of_head == POSSIBLE) | (of_head == HYPOTHETICAL))
     cue_fits = in_label[links.heads] | (types == SEVERITY) | np.where(types == NEGATION, of_head == NEGATED, doubted)
     never_had = (types == ADVERSE_EVENT) & ((of_tail == NEGATED) | (of_tail == FAMILY))
-    return np.where(IS_MODIFIER[types], cue_fits, ~never_had)
+    agrees: Mask = np.where(IS_MODIFIER[types], cue_fits, ~never_had)
+    return agrees
 
 
 def _outranked(mentions: Mentions, links: Links, in_literature: Mask) -> Mask:
@@ -101,7 +102,8 @@ def _outranked(mentions: Mentions, links: Links, in_literature: Mask) -> Mask:
 
     A reaction that was then treated is both, so a treatment's reason makes no claim against an event.
     """
-    is_reason, is_event = mentions.kind == REASON, mentions.kind == ADVERSE_EVENT
+    is_reason: Mask = mentions.kind == REASON
+    is_event = mentions.kind == ADVERSE_EVENT
     if not is_reason.any():
         return is_reason
     treats = (mentions.role[links.heads] == TREATMENT) & is_reason[links.tails] & ~in_literature[links.tails]

@@ -39,7 +39,7 @@ def stack_inputs(
     tokens: Tokens, features: Features, margins: Floats, candidates: Mask, scheme: Scheme = BUILT_IN
 ) -> Iterator[StackInput]:
     """One for each head that has a candidate."""
-    places = candidates.any(axis=0).nonzero()[0]
+    places = np.flatnonzero(candidates.any(axis=0))
     if not len(places):
         return
     around, inside = neighbours(tokens, places)

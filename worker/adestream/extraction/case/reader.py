@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from itertools import repeat
 
 import msgspec
 
@@ -60,12 +59,11 @@ class CaseReader:
         self._marker = Marker()
         self.serious_threshold = self._settings.serious_threshold if serious_threshold is None else serious_threshold
 
-    def __call__(self, tokens: Tokens, mentions: Mentions, sources: Sequence[Source] = ()) -> list[Case]:
-        """Without `sources`, every narrative is taken for a report."""
+    def __call__(self, tokens: Tokens, mentions: Mentions, sources: Sequence[Source]) -> list[Case]:
         narratives, evidence, bags = gather_evidence(self._marker, tokens, _verdicts(mentions))
         self._settle_hints(evidence, bags)
         margins = bags.margins(self._weights["serious"]).tolist()
-        return list(map(self._case, narratives, evidence, margins, sources or repeat("report")))
+        return list(map(self._case, narratives, evidence, margins, sources))
 
     def _settle_hints(self, evidence: list[Evidence], bags: Bags) -> None:
         for index, found in enumerate(evidence):
