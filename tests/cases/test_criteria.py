@@ -2,7 +2,6 @@ import pytest
 
 from adestream.bundle import Bundle, shipped_folder
 from adestream.extraction.case import CaseReader
-from adestream.extraction.case.reader import SETTINGS_FILE
 from cases.reading import read_case, read_cases
 
 STATED = {
@@ -175,7 +174,6 @@ def test_what_is_denied_feared_past_or_anothers_is_no_criterion(text):
     assert read_case(text).criteria == []
 
 
-@pytest.mark.skipif(not (shipped_folder() / SETTINGS_FILE).exists(), reason="the shipped bundle has no case model")
 def test_the_shipped_model_is_not_alarmed_by_words_that_were_taken_back():
     cases = read_cases(NOT_STATED, reader=CaseReader(Bundle(shipped_folder())))
     assert [case.criteria for case in cases] == [[]] * len(cases)

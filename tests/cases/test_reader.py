@@ -12,7 +12,9 @@ from cases.reading import invented_reports, mentions_of, read_case, read_cases, 
 
 
 def test_a_report_can_sound_serious_without_stating_a_criterion():
-    grave, mild = read_cases(["Sore arm. Emergency laparotomy.", "Sore arm. Chills."])
+    texts = ["Sore arm. Emergency laparotomy.", "Sore arm. Chills.", "Sore arm. Emergency laparotomy."]
+    grave, mild, uneventful = read_cases(texts, [("Sore arm", "adverse_event", "present")] * 2)
+    assert uneventful.serious.score < grave.serious.score
     assert grave.criteria == []
     assert grave.serious.score > 0.5 > mild.serious.score
     assert not mild.serious.present

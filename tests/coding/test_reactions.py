@@ -51,7 +51,11 @@ def test_small_differences_are_kept(coder, wording, name):
 def test_no_term_points_the_other_way(coder):
     tests = ["lipase", "troponin", "ferritin", "prolactin", "INR", "uric acid", "bilirubin", "eosinophil count"]
     for said, opposite in (("decreased", "increased"), ("increased", "decreased")):
-        found = [name for name in names(coder, *(f"[abrupt {test} {said}]" for test in tests)) if name]
+        found = [
+            name
+            for name in names(coder, *(f"[{how} {test} {said}]" for test in tests for how in ("abrupt", "chronic", "")))
+            if name
+        ]
         assert found
         assert not [name for name in found if opposite in name]
 

@@ -47,5 +47,6 @@ def slips(word):
 
 @given(st.dictionaries(words, st.integers(0, 3), max_size=30), st.lists(words, max_size=10))
 def test_the_speller_reads_words_with_one_meaning_within_one_slip(meanings, misspelled):
+    misspelled = [word for word in misspelled if word not in meanings]
     near = {word: {meanings[slip] for slip in slips(word) if slip in meanings} for word in misspelled}
     assert Speller(meanings, 3)(misspelled) == {word: found.pop() for word, found in near.items() if len(found) == 1}

@@ -36,7 +36,7 @@ def material():
         *((2003, ["grumbles"], [term]) for term in terms),
     ]
     cases = [VaersCase(str(n), year, " ".join(events), tuple(coded)) for n, (year, events, coded) in enumerate(reports)]
-    concepts = [Concept("Quellic cyst", ("Bubble sign",)), Concept("Unlisted finding", ("Odd sign",))]
+    concepts = [Concept("Quellic cyst", ("Bubble sign",)), Concept("Unlisted finding", ("Odd gurgle",))]
     return Material(labels, cases, [events for _, events, _ in reports], concepts, [])
 
 
@@ -56,7 +56,7 @@ def tables():
         ("blemishes", None),
         ("grumbles", None),
         ("weight", None),
-        ("odd sign", None),
+        ("odd gurgle", None),
     ],
 )
 def test_what_is_learned(tables, wording, name):

@@ -8,7 +8,7 @@ from adestream_training.corpora import ade_folds
 from adestream_training.corpora.documents import Link, Mention
 from teacher import toy
 
-pytest.importorskip("torch")
+pytest.importorskip("torch", reason="needs PyTorch")
 pytest.importorskip("matplotlib")
 
 from adestream_training.comparisons import drug_effects, relations, rival_taggers

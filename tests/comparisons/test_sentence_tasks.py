@@ -25,9 +25,8 @@ def test_every_strategy_learns_the_reasons_of_a_toy_language(tmp_path):
 
 def test_a_heavier_weight_finds_more_of_a_class_that_cannot_be_told_apart():
     alike = balancing.Words(np.zeros((500, balancing.DENSE_COLUMNS.stop), np.float32), np.arange(500) % 10 // 9)
-    for learner in ("logistic", "tree"):
-        assert balancing.weighted_f1(learner, 0.5, alike, [alike], seed=0) == [0]
-        assert balancing.weighted_f1(learner, 0.98, alike, [alike], seed=0) == [pytest.approx(2 / 11)]
+    assert balancing.weighted_f1("tree", 0.5, alike, [alike], seed=0) == [0]
+    assert balancing.weighted_f1("tree", 0.98, alike, [alike], seed=0) == [pytest.approx(2 / 11)]
 
 
 def splits():

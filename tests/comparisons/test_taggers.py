@@ -5,7 +5,7 @@ import pytest
 
 from teacher import toy
 
-torch = pytest.importorskip("torch")
+torch = pytest.importorskip("torch", reason="needs PyTorch")
 pytest.importorskip("transformers")
 pytest.importorskip("matplotlib")
 
@@ -41,9 +41,9 @@ def test_right_tags_decode_to_the_labels_and_a_missing_type_costs_its_share():
     assert drug_effects.mention_f1(drug_effects.tagged(examples, [drugs, effects * 0], 0.5), gold) == 2 / 3
 
 
-def test_every_tagger_learns_a_toy_language(tmp_path):
+def test_every_tagger_learns_a_toy_language(tmp_path, monkeypatch):
     splits = toy.telling(800, seed=0), toy.telling(100, seed=1), toy.telling(50, seed=2)
-    comparison = taggers.compare(*splits, *toy.word_vectors(), toy.save_encoder(tmp_path), seed=0)
+    comparison = taggers.compare(*splits, *toy.word_vectors(), toy.save_encoder(tmp_path, monkeypatch), seed=0)
     (table,) = comparison.tables
     scores = dict(zip(table.names(), table.column("F1"), strict=True))
     assert len(scores) == 9

@@ -50,6 +50,21 @@ def test_every_bag_has_every_positive_and_no_negative_is_dropped(max_bags, expec
     assert sorted(row for bag in bags for row in bag if row < 90) == list(range(90))
 
 
+def test_an_anchor_keeps_its_verdict_on_a_class_that_the_held_out_rows_barely_show():
+    random = np.random.default_rng(0)
+    labels = np.repeat([0, 1, 2, 0, 1, 2], [300, 100, 100, 300, 100, 1])
+    noise, log_odds = random.normal(size=(len(labels), 2)), 8 * np.eye(3)[labels, 1:] - 4
+
+    def recall_of_the_rare_class(anchor):
+        ensemble = TieredEnsemble(outside=(2, 3), anchor=anchor, combiner_C=0.001, random_state=0)
+        ensemble.fit(np.c_[noise, log_odds], labels, held_out=np.arange(len(labels)) >= 500)
+        return np.mean(ensemble.predict(np.c_[noise, log_odds][labels == 2]) == 2)
+
+    assert recall_of_the_rare_class(anchor=(2, 3)) == 1 > recall_of_the_rare_class(anchor=())
+    with pytest.raises(ValueError, match="one outside column for each class"):
+        recall_of_the_rare_class(anchor=(2,))
+
+
 def test_the_stack_beats_each_of_its_members():
     ensemble = TieredEnsemble(**COLUMNS, random_state=0).fit(*tagged_tokens(4000))
     features, labels = tagged_tokens(2000, seed=1)

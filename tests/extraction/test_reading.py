@@ -88,6 +88,11 @@ def test_shared_words_give_disjoint_mentions(extractor):
     assert len(record.entities[1].spans) == 2
 
 
+def test_two_grades_are_two_severities(extractor):
+    record = read(extractor, "Grade 3 or 4 stomatitis occurred in 6% of patients.", "label")
+    assert relations(record) == {("severity", "stomatitis", "Grade 3"), ("severity", "stomatitis", "Grade 4")}
+
+
 def test_a_reaction_is_listed_once(extractor):
     record = read(extractor, "She had a fever on Monday. The pyrexia lasted two days.")
     assert [(reaction.term.name, len(reaction.entities)) for reaction in record.reactions] == [("Pyrexia", 2)]
@@ -95,9 +100,15 @@ def test_a_reaction_is_listed_once(extractor):
 
 @pytest.mark.parametrize("source", ["report", "literature", "review"])
 @pytest.mark.parametrize(
-    "text", ["The patient takes atenolol daily and feels well.", "The sample was sent by courier."]
+    "text", ["The patient takes atenolol daily and feels well.", "The sample was sent by courier.", "Good evening"]
 )
 def test_nothing_is_found_where_nothing_happened(extractor, text, source):
     record = read(extractor, text, source)
     assert not record.ade.present
     assert not record.reactions
+    assert not (record.case and record.case.serious.present)
+
+
+def test_a_review_is_read_as_one_for_seriousness(extractor):
+    report, review = (read(extractor, "Chemotherapy gave me pneumonia.", source) for source in ("report", "review"))
+    assert review.case.serious.score < report.case.serious.score

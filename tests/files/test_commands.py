@@ -109,7 +109,7 @@ def test_text_is_a_view_on_a_terminal_and_json_in_a_pipe(adestream):
 
 
 def test_every_example_reads_cleanly(adestream):
-    done = adestream("extract", *(path for path in EXAMPLES.iterdir() if path.suffix != ".md"))
+    done = adestream("extract", *(path for path in EXAMPLES.iterdir() if path.suffix not in (".md", ".toml")))
     assert (done.returncode, len(set(ids(done.stdout)))) == (0, 13)
 
 

@@ -6,6 +6,7 @@ from typing import get_args
 
 import pytest
 
+from adestream.extraction.mentions import KINDS
 from adestream.records import Assertion, Role
 from adestream_training.corpora.vocabularies import Concept, Drug, Product
 from adestream_training.generation import labelling, word_lists
@@ -21,6 +22,7 @@ WORDS = word_lists.build(
     drugs=[Drug("DB1", "Velotide", ()), Drug("DB2", "2-(4-methyl)ethanol", ())],
     problems=[Concept("Hiccups"), Concept("Nausea and vomiting"), Concept("severe thirst", ("Ear ache",))],
     phenotypes=[Concept("Abnormal gait", ("Limp",))],
+    terms=["Blood urea increased", "Nausea and vomiting"],
 )
 
 
@@ -50,6 +52,7 @@ def test_word_lists_hold_single_concepts_as_running_text_writes_them():
         "fda_form": {"suspension", "film, extended release"},
         "fda_route": {"transdermal"},
         "listed_problem": {"hiccups", "ear ache", "limp"},
+        "coded_term": {"blood urea increased"},
     }
 
 
@@ -120,10 +123,11 @@ def test_episodes_keep_their_events_apart():
     [
         ("[conjunct hip] and [conjunct knee] [shared pain]", ["hip … pain", "knee pain"]),
         ("[shared muscle] [conjunct aches]/[conjunct cramps]", ["muscle aches", "muscle … cramps"]),
+        ("[shared Grade] [level 3]/[level 4] [adverse_event gout]", ["Grade 3", "Grade … 4", "gout"]),
     ],
 )
-def test_coordinated_words_make_one_event_each(rule, expected):
-    document = written(f"[coordinated {rule}]")
+def test_coordinated_words_make_one_mention_each(rule, expected):
+    document = written(f"[graded [coordinated {rule}]]")
     assert [words_of(document, mention) for mention in document.mentions] == expected
 
 
@@ -134,7 +138,7 @@ def test_a_seed_gives_the_same_documents(documents):
 
 def test_every_label_occurs_in_varied_text(documents):
     mentions = [mention for document in documents for mention in document.mentions]
-    assert {mention.type for mention in mentions} == labelling.ENTITY_TYPES
+    assert {mention.type for mention in mentions} == set(KINDS)
     assert {mention.assertion for mention in mentions if mention.type == "adverse_event"} == {*get_args(Assertion)}
     assert {mention.role for mention in mentions if mention.type == "drug"} == {*get_args(Role), "unstated"}
     assert {link.type for document in documents for link in document.links} == labelling.LINK_TYPES

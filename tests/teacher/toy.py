@@ -13,7 +13,7 @@ TELLING = (
     "{drug} caused {adverse_event}, whereas {drug} caused {adverse_event}.",
 )
 HARMLESS = ("The clinic opened in May.", "We thank the patients.", "The clinic treated patients.")
-WORDS = sorted(set(re.findall(r"\w+|[.,]", " ".join((*DRUGS, *PROBLEMS, *TELLING, *HARMLESS)).lower())))
+WORDS = sorted(set(re.findall(r"[a-z]+|[.,]", " ".join((*DRUGS, *PROBLEMS, *TELLING, *HARMLESS)).lower())))
 
 
 def telling(count, seed):
@@ -41,11 +41,12 @@ def harmless(count):
     return [Document("none", "toy", "literature", text, complete=complete, tells_of_event=False) for text in texts]
 
 
-def save_encoder(folder):
+def save_encoder(folder, monkeypatch):
     """Drugs take two pieces each, so that pieces and tokens do not line up."""
     import torch
     from transformers import BertConfig, BertModel, BertTokenizer
 
+    monkeypatch.setattr("adestream_training.teacher.encoder._LEARNING_RATE_AT_384", 5e-3)  # It is not pretrained.
     pieces = [piece for word in WORDS for piece in ((word[:3], f"##{word[3:]}") if word in DRUGS else (word,))]
     vocabulary = {piece: number for number, piece in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", *pieces])}
     tokenizer = BertTokenizer(vocab=vocabulary)

@@ -93,6 +93,12 @@ def test_classifier(examples, reading, torch):
     assert (probabilities > 0.5).tolist() == sentences.labels.tolist()
 
 
+def test_a_threshold_lies_midway_between_classes_that_are_apart(torch):
+    from adestream_training.tagging.classifier import best_threshold
+
+    assert best_threshold(np.array([0.1, 0.2, 0.9996, 0.9996]), np.array([False, False, True, True])) == 0.6
+
+
 def test_linker(examples, reading, torch):
     from adestream_training.networks.linker import fit_linker
 

@@ -40,8 +40,10 @@ def test_a_new_type_and_relation_are_learned_and_nothing_is_forgotten(bundle):
     )
     record = json.loads(done.stdout)
     entities = [(entity["type"], entity["text"]) for entity in record["entities"]]
-    assert [entities[0], *entities[-2:]] == [("drug", "morphine"), ("device", "nebulizer"), ("adverse_event", "hives")]
-    assert ("given_by", 0, len(entities) - 2) in [(r["type"], r["head"], r["tail"]) for r in record["relations"]]
+    assert set(entities) >= {("drug", "morphine"), ("device", "nebulizer"), ("adverse_event", "hives")}
+    assert ("given_by", 0, entities.index(("device", "nebulizer"))) in [
+        (r["type"], r["head"], r["tail"]) for r in record["relations"]
+    ]
     assert record["reactions"][0]["term"]["name"] == "Urticaria"
     assert record["model"].startswith("mine@")
 

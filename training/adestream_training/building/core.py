@@ -38,13 +38,13 @@ THRESHOLDS = Thresholds(
         "drug": (0.45, 0.04),
         "report": (0.45, 0.04),
         "literature": (0.55, 0.3),
-        "label": (0.55, 0.3),
+        "label": (0.62, 0.3),
         "reason": (0.35, 0.04),
         "attribute": (0.4, 0.04),
         "modifier": (0.3, 0.1),
     },
     links=dict.fromkeys(BUILT_IN.relations[1:], 0.3)
-    | dict.fromkeys(("severity", "negated", "hypothetical"), 0.15)
+    | dict.fromkeys(("severity", "negated", "hypothetical"), 0.2)
     | {"adverse_event": 0.4},
     literature_link=0.4,
     unlinked=0.6,
@@ -52,7 +52,7 @@ THRESHOLDS = Thresholds(
     may_tell_of_event=0.02,
 )
 
-_VERSIONS = 5
+_VERSIONS = 10
 _GENERATED_FOR_DEV = 1000
 _CALIBRATION_DOCUMENTS = 800
 _REPORTS_AT_ONCE = 500

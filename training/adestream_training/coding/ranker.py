@@ -39,7 +39,9 @@ class Trial:
 def try_out(coder: ReactionCoder, questions: Sequence[Question], *, incomplete: bool) -> Trial:
     candidates = coder.ranker.candidates([key for key, _ in questions])
     pairs = zip(candidates.query.tolist(), candidates.term.tolist(), strict=True)
-    return Trial(candidates, np.array([coder.names[term] in questions[query][1] for query, term in pairs]), incomplete)
+    return Trial(
+        candidates, np.array([coder.names[term] in questions[query][1] for query, term in pairs], bool), incomplete
+    )
 
 
 def fit_weights(trials: Sequence[Trial], seed: int) -> RankerWeights:
@@ -75,7 +77,7 @@ def _differences(trial: Trial) -> Doubles:
     query, features = trial.candidates.query, trial.candidates.features.T
     right = trial.right.nonzero()[0]
     first_right = right[run_starts(query[right])]
-    right_of_query = np.full(query.max() + 1, -1)
+    right_of_query = np.full(query.max(initial=0) + 1, -1)
     right_of_query[query[first_right]] = first_right
     wrong = (~trial.right & (right_of_query[query] >= 0)).nonzero()[0]
     differences: Doubles = features[right_of_query[query[wrong]]] - features[wrong]

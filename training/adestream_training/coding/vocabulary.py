@@ -20,9 +20,9 @@ def stem_table(lexicon: Iterable[str], reports: Iterable[str], edited: Iterable[
     words.update(word for phrase in (*lexicon, *(item for _, item in pairs)) for word in words_of(phrase))
     # Ignored words are taken letter for letter: "bit" is one, and "biting" is not.
     ignored = {form for word in read_items("words") for form in (word, f"{word}s" if len(word) > 3 else word)}
-    same = {stem(word): " ".join(map(stem, words_of(head))) for head, word in pairs if head != NOTHING}
-    # What a word stands for may hold a word that stands for another.
-    same = {word: " ".join(same.get(part, part) for part in stems.split()) for word, stems in same.items()}
+    meant = {stem(word): list(map(stem, words_of(head))) for head, word in pairs if head != NOTHING}
+    # What a word stands for may hold a word that stands for another. The "high" of "high density" is no such word.
+    same = {word: " ".join(" ".join(meant.get(part, [part])) for part in parts) for word, parts in meant.items()}
     return {word: "" if word in ignored else same.get(stem(word), stem(word)) for word in sorted(words)}
 
 

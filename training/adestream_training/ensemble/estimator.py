@@ -8,26 +8,21 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import check_cv
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from adestream_training.ensemble.bags import bag_count, deal_bags
 from adestream_training.ensemble.columns import Columns, Floats, Indexes
+from adestream_training.ensemble.combiner import fit_combiner
 from adestream_training.ensemble.members import (
     Learner,
     Member,
     TreeMember,
     fit_linear,
     fit_tree,
-    fit_within_budget,
-    unscale,
 )
-
-COMBINER_ITERATIONS = 100
 
 
 class TieredEnsemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -41,6 +36,8 @@ class TieredEnsemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     hashed : columns that hold bucket ids below `n_buckets`. The linear members read them as one-hot features.
     dense : columns that the trees read, as do the linear members where nothing is hashed. None means all the rest.
     outside : columns that hold the margins of members fitted elsewhere. They go straight to the combiner.
+    anchor : outside columns that hold one member's log odds of each class but the first, over the first. The combiner
+        then learns a correction to that member, so a class with few held-out rows keeps that member's verdict.
     learners : any of "svm", "logistic" and "tree".
     max_bags : the most bags. None gives one for each negative a positive, as published.
     max_depth : of the trees.
@@ -59,6 +56,7 @@ class TieredEnsemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         hashed: Sequence[int] = (),
         dense: Sequence[int] | None = None,
         outside: Sequence[int] = (),
+        anchor: Sequence[int] = (),
         n_buckets: int = 65_536,
         learners: Sequence[Learner] = ("svm", "logistic", "tree"),
         max_bags: int | None = 2,
@@ -71,6 +69,7 @@ class TieredEnsemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.hashed = hashed
         self.dense = dense
         self.outside = outside
+        self.anchor = anchor
         self.n_buckets = n_buckets
         self.learners = learners
         self.max_bags = max_bags
@@ -139,6 +138,8 @@ class TieredEnsemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"learners is {self.learners!r}; choose among {get_args(Learner)}")
         if not self.learners and not self.columns_.outside.size:
             raise ValueError("there is nothing to combine: give learners or outside columns")
+        if self.anchor and (len(self.anchor) != len(self.classes_) - 1 or not set(self.anchor) <= set(self.outside)):
+            raise ValueError("anchor must name one outside column for each class but the first")
         if "tree" in self.learners and not self.columns_.dense.size:
             raise ValueError('trees read the dense columns, and there are none: leave "tree" out of learners')
         if self.max_bags is not None and self.max_bags < 1:
@@ -169,14 +170,10 @@ class TieredEnsemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _fit_combiner(self, margins: Floats, labels: Indexes) -> None:
         if len(np.unique(labels)) < len(self.classes_):
             raise ValueError("cv must leave every class out at least once")
-        scaler = StandardScaler().fit(margins)
-        combiner = LogisticRegression(C=self.combiner_C, max_iter=COMBINER_ITERATIONS, tol=1e-5)
-        fit_within_budget(combiner, scaler.transform(margins).astype(np.float32), labels)
-        weights, bias = combiner.coef_.T.astype(np.float64), combiner.intercept_.astype(np.float64)
-        if len(self.classes_) == 2:
-            # For two classes scikit-learn keeps one logit; a softmax over it and zero is the same sigmoid.
-            weights, bias = np.pad(weights, ((0, 0), (1, 0))), np.pad(bias, (1, 0))
-        self.combiner_weights_, self.combiner_bias_ = unscale(weights, bias, scaler)
+        start = np.zeros((margins.shape[1], len(self.classes_)))
+        for label, column in enumerate(self.anchor, 1):
+            start[list(self.outside).index(column) - len(self.outside), label] = 1
+        self.combiner_weights_, self.combiner_bias_ = fit_combiner(margins, labels, start, self.combiner_C)
 
 
 def _checked_mask(held_out: ArrayLike, n_rows: int) -> NDArray[np.bool_]:

@@ -18,7 +18,6 @@ _LONG_FORMS = "|".join(map(re.escape, sorted(_HABITS["shorthand"], key=len, reve
 _LONG_FORM = re.compile(rf"\b(?ai:{_LONG_FORMS})\b")
 _LONG_WORD = re.compile(r"[A-Za-z]{5,}")
 _SPACE_AFTER_PUNCTUATION = re.compile(r"(?<=\w[.,;:]) (?=[^\W\d])")
-_SWAPPED = 0.6
 _FINAL_STOP = re.compile(r"(?<=[^.\s])\.$", re.MULTILINE)
 _CLAUSE_END = re.compile(r"(?<=\w)(?=[.!,](?:\s|\Z))|(?<=\S)\Z")
 _SPACE_IN_LINE = re.compile(r"(?<=\S) (?=\S)")
@@ -44,12 +43,12 @@ def roughen(document: Document, rng: random.Random) -> Document:
     return document
 
 
-def swap_mentions(document: Document, names: Mapping[str, Sequence[str]], rng: random.Random) -> Document:
-    """Other `names` for some mentions of their types, so that only the context tells a reaction from a reason."""
+def swap_mentions(document: Document, names: Mapping[str, Sequence[str]], share: float, rng: random.Random) -> Document:
+    """Other `names` for a share of the mentions of their types, so that only the context can tell what each is."""
     edits: list[Edit] = []
     for mention in sorted(document.mentions, key=lambda mention: mention.spans):
         (start, end), *others = mention.spans
-        if mention.type in names and not others and (not edits or start >= edits[-1].end) and rng.random() < _SWAPPED:
+        if mention.type in names and not others and (not edits or start >= edits[-1].end) and rng.random() < share:
             edits.append(Edit(start, end, rng.choice(names[mention.type])))
     return _edited(document, edits)
 
@@ -89,7 +88,7 @@ def drop_final_stop(document: Document, rng: random.Random) -> Document:
 
 
 def hard_wrap(document: Document, rng: random.Random) -> Document:
-    return _edited(document, _line_breaks(document.text, rng.randint(40, 80), rng.choice(("\n", "\n", "\r\n"))))
+    return _edited(document, _line_breaks(document.text, rng.randint(40, 80), rng.choice(("\n", "\r\n", "\n    "))))
 
 
 def upper_case(document: Document, rng: random.Random) -> Document:

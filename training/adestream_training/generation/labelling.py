@@ -2,13 +2,14 @@
 
 A mark named after an entity type is a mention. The other marks are scopes, and links follow from them:
 
-    an assertion    gives it to the events inside (else `present`), and links them to its negation or factor
+    an assertion    gives it to the events inside (else `present`), and links them to its cues
     a role          gives it to the drugs inside (else `unstated`), and is also an `order`
     order           links the drugs inside to the attributes and reasons that have no nearer order
     graded          links the events inside to its severity
     episode         keeps the events inside from being linked to a suspect drug outside
     remedied        makes each event inside a reason too, linked from the treatments inside
-    coordinated     joins each `conjunct` inside to the `shared` words, as one event with one or more spans
+    coordinated     joins each `conjunct` inside to the `shared` words, as one event with one or more spans;
+                    and each `level` likewise, as one severity
 """
 
 from collections.abc import Collection, Iterator
@@ -21,6 +22,7 @@ from adestream_training.generation.grammar import Expansion, Mark
 _ASSERTIONS = frozenset(get_args(Assertion))
 _ROLES = frozenset(get_args(Role))
 _ATTRIBUTES = ("reason", "strength", "dosage", "form", "route", "frequency", "duration")
+_OF_LABELS = ("drug_class", "animal")
 
 # For each type that depends on another: the link's type, its head's type, and the scopes that hold both.
 _DEPENDENTS: dict[str, tuple[str, str, Collection[str]]] = {
@@ -28,10 +30,11 @@ _DEPENDENTS: dict[str, tuple[str, str, Collection[str]]] = {
     "severity": ("severity", "adverse_event", {"graded"}),
     "negation": ("negated", "adverse_event", {"negated"}),
     "factor": ("hypothetical", "adverse_event", {"possible", "hypothetical"}),
+    **dict.fromkeys(_OF_LABELS, ("hypothetical", "adverse_event", {"hypothetical"})),
 }
 _SCOPES = _ASSERTIONS | _ROLES | {"order", "graded", "episode", "remedied", "coordinated", "shared"}
 
-ENTITY_TYPES = frozenset({"drug", "adverse_event", *_DEPENDENTS})
+ENTITY_TYPES = frozenset({"drug", "adverse_event", *_DEPENDENTS}) - {*_OF_LABELS}
 LINK_TYPES = frozenset({"adverse_event", *(link for link, _, _ in _DEPENDENTS.values())})
 
 _Marked = list[tuple[Mark, Mention]]
@@ -61,6 +64,8 @@ def _mention(mark: Mark, expansion: Expansion) -> Mention:
         if mark.label == "conjunct":
             spans = _with_shared_words(mark, expansion)
         return Mention("adverse_event", spans, assertion=cast(Assertion, scope.label if scope else "present"))
+    if mark.label == "level":
+        return Mention("severity", _with_shared_words(mark, expansion))
     if mark.label == "drug":
         scope = _nearest(mark, _ROLES)
         return Mention("drug", spans, role=cast(Role | Literal["unstated"], scope.label if scope else "unstated"))

@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from adestream.records import Source
+from adestream_training.corpora import tac
 from adestream_training.corpora.documents import Document
 from adestream_training.generation import labelling, word_lists
 from adestream_training.generation.grammar import Expansion, Grammar
 
 RULES = Path(__file__).with_name("rules")
-REVIEW_SHARE = 0.25
+SHARES: dict[Source, float] = {"report": 0.6, "review": 0.2, "label": 0.2}
 
 
 def generate(data: Path, count: int, seed: int) -> list[Document]:
@@ -20,22 +21,22 @@ def generate(data: Path, count: int, seed: int) -> list[Document]:
 
 
 def generate_from(words: Mapping[str, Sequence[str]], count: int, seed: int) -> list[Document]:
-    rules = {
-        name: rule
-        for path in sorted(RULES.glob("*.toml"))
-        for name, rule in tomllib.loads(path.read_text(encoding="utf-8")).items()
-    }
+    # Read as one file, so that a rule defined twice is an error.
+    rules = tomllib.loads("\n".join(path.read_text(encoding="utf-8") for path in sorted(RULES.glob("*.toml"))))
     grammar = Grammar(rules, words)
     rng = random.Random(seed)
     documents = []
     for number in range(count):
-        source: Source = "review" if rng.random() < REVIEW_SHARE else "report"
+        (source,) = rng.choices(list(SHARES), list(SHARES.values()))
         documents.append(to_document(f"generated-{seed}-{number}", source, grammar.expand(source, rng)))
     return documents
 
 
 def to_document(document_id: str, source: Source, expansion: Expansion) -> Document:
     mentions, links = labelling.label(expansion)
+    if source == "label":
+        marked = frozenset(tac.TYPES.values()), frozenset(tac.LINK_TYPES.values())
+        return Document(document_id, "generated", source, expansion.text, mentions, links, *marked)
     tells_of_event = None
     if not any(map(labelling.happened, mentions)):
         tells_of_event = False

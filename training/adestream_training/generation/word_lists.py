@@ -1,10 +1,10 @@
 """The word lists that the grammar takes from public vocabularies, written as running text would have them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from adestream_training.corpora import vocabularies
+from adestream_training.corpora import tac, vocabularies
 from adestream_training.corpora.vocabularies import Concept, Drug, Product
 
 _DRUG_NAME = re.compile(r"[A-Za-z]{4,}(?:[ -][A-Za-z]{2,})?")
@@ -24,11 +24,21 @@ def read(data: Path) -> dict[str, list[str]]:
         vocabularies.drugbank(data),
         vocabularies.ctcae(data) + vocabularies.symp(data),
         vocabularies.hpo(data),
+        {
+            coding.pt
+            for label in tac.read_terms(data, "train")
+            for found in label.reactions.values()
+            for coding in found
+        },
     )
 
 
 def build(
-    products: Sequence[Product], drugs: Sequence[Drug], problems: Sequence[Concept], phenotypes: Sequence[Concept]
+    products: Sequence[Product],
+    drugs: Sequence[Drug],
+    problems: Sequence[Concept],
+    phenotypes: Sequence[Concept],
+    terms: Collection[str],
 ) -> dict[str, list[str]]:
     """Repeats are kept as weights: a drug sold as many products is a common one."""
     fda_names = [name for product in products for name in (product.brand.title(), product.ingredient.lower())]
@@ -44,6 +54,7 @@ def build(
         "fda_form": sorted({product.form.lower() for product in products if _is_plain_form(product.form)}),
         "fda_route": [product.route.lower() for product in products if _is_plain_route(product.route)],
         "listed_problem": common_problems * repeats + phenotype_names,
+        "coded_term": sorted(term.lower() for term in terms if not _NOT_ONE_CONCEPT.search(term)),
     }
 
 

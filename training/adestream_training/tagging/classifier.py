@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from skl2onnx import to_onnx
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss, precision_recall_curve
+from sklearn.metrics import log_loss
 from sklearn.tree import DecisionTreeClassifier
 from torch import Tensor, nn
 
@@ -128,6 +128,7 @@ def _fit_pooled_head(train: Sentences) -> nn.Linear:
 
 def best_threshold(probabilities: Floats, labels: Mask) -> float:
     """The middle of the thresholds whose F1 is within half a point of the best, which is steadier than the best."""
-    precision, recall, thresholds = precision_recall_curve(labels, probabilities)
-    f1 = (2 * precision * recall / np.maximum(precision + recall, 1e-9))[:-1]
+    thresholds = np.arange(1, 200) / 200
+    chosen = probabilities >= thresholds[:, None]
+    f1 = 2 * (chosen & labels).sum(axis=1) / (chosen.sum(axis=1) + labels.sum())
     return round(float(np.median(thresholds[f1 >= f1.max() - 0.005])), 3)

@@ -11,9 +11,10 @@ from adestream_training.corpora.documents import Document
 from adestream_training.generation.augment import roughen, swap_mentions, upper_case
 from adestream_training.generation.sentences import generate_from
 
-GENERATED_DOCUMENTS = 14_000
+GENERATED_DOCUMENTS = 17_500
 _ROUGHENED_SHARE = {"report": 0.35, "review": 0.5, "literature": 0.15, "label": 0.08}
 _CAPITALISED_REPORTS = 0.1
+_SWAPPED_IN_SENTENCES, _SWAPPED_IN_LABELS = 0.6, 0.3
 # Times an epoch. These two corpora serve the drug head and little else.
 _REPEATS_BY_CORPUS = {"bc5cdr": 0.35, "maccrobat": 0.7}
 
@@ -25,10 +26,12 @@ def versions(
     rng = random.Random(seed)
     telling = [document for document in labelled if _is_labelled_sentence(document)]
     names = _names(telling)
+    listed = _listed_reactions([document for document in labelled if document.source == "label"])
     for _ in range(count):
-        swapped = [swap_mentions(document, names, rng) for document in telling]
+        swapped = [swap_mentions(document, names, _SWAPPED_IN_SENTENCES, rng) for document in telling]
+        varied = [swap_mentions(d, listed, _SWAPPED_IN_LABELS, rng) if d.source == "label" else d for d in labelled]
         generated = generate_from(words, GENERATED_DOCUMENTS, rng.getrandbits(32)) if words else []
-        yield [_as_written(document, rng) for document in (*labelled, *swapped, *generated)]
+        yield [_as_written(document, rng) for document in (*varied, *swapped, *generated)]
 
 
 def _is_labelled_sentence(document: Document) -> bool:
@@ -45,6 +48,12 @@ def _names(documents: Sequence[Document]) -> dict[str, list[str]]:
     problems = found["adverse_event"] + found["reason"]
     pools = {"drug": found["drug"], "adverse_event": problems, "reason": problems + found["reason"] * 3}
     return {kind: pool for kind, pool in pools.items() if pool}
+
+
+def _listed_reactions(labels: Sequence[Document]) -> dict[str, list[str]]:
+    """Each wording once, so that rare ones come up as often as "nausea"."""
+    wordings = sorted({name.lower() for name in _names(labels).get("adverse_event", ())})
+    return {"adverse_event": wordings + [name.capitalize() for name in wordings[::2]]} if wordings else {}
 
 
 def _as_written(document: Document, rng: random.Random) -> Document:

@@ -1,5 +1,6 @@
 """Build the featurizer: a vocabulary with word vectors and word classes, and the phrase lexicons."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +14,7 @@ from adestream.text.features import Featurizer
 from adestream.text.lexicon import Lexicon
 from adestream.text.table import HashTable
 from adestream.text.tokens import tokenize
-from adestream_training.corpora import plain, vaers_cases, vaers_spans, vocabularies
+from adestream_training.corpora import plain, tac, vaers_cases, vaers_spans, vocabularies
 
 NEEDS = (*plain.NEEDS, "vaers-fda", "drugbank", "drugs-at-fda", "ctcae", "symp", "hpo")
 VECTOR_WIDTH = 128
@@ -88,12 +89,19 @@ def drug_names(data: Path) -> Iterator[str]:
 
 
 def problem_names(data: Path) -> Iterator[str]:
-    """Names of terms, never labelled mentions: the network would learn that the lexicon misses nothing."""
+    """Of labelled wordings only those that recur, or the network would learn that the lexicon misses nothing."""
     for vocabulary in (vocabularies.ctcae, vocabularies.symp, vocabularies.hpo):
         for concept in vocabulary(data):
             yield from (concept.name, *concept.synonyms)
     for case in vaers_cases.read(data, "train"):
         yield from case.terms
+    uses: Counter[str] = Counter()
+    for label in tac.read_terms(data, "train"):
+        terms = (
+            name for codings in label.reactions.values() for each in codings for name in (each.pt, each.llt) if name
+        )
+        uses.update({*label.reactions, *map(str.lower, terms)})
+    yield from (name for name, labels in uses.items() if labels > 1)
 
 
 def _lexicon(names: Iterable[str]) -> Lexicon:

@@ -15,6 +15,7 @@ from adestream_training.tagging.examples import Examples
 from adestream_training.tagging.targets import own_targets, targets_of
 
 EASY_NEGATIVES = 120_000
+_COMBINER_COST = 0.03
 
 
 @dataclass(frozen=True)
@@ -54,15 +55,18 @@ def labelled_rows(
 def fit_stack(seen: Rows, unseen: Rows, learners: Sequence[Learner], bags: int, seed: int) -> TieredEnsemble:
     """The combiner learns on `unseen`, from the dev split: the only text that no member has met."""
     columns = np.concatenate([seen.columns, unseen.columns])
+    tags = np.append(seen.tags, unseen.tags)
+    at_token = DENSE_COLUMNS.stop + (columns.shape[1] - DENSE_COLUMNS.stop) // 3
     stack = TieredEnsemble(
         hashed=HASHED_COLUMNS,
         dense=DENSE_COLUMNS,
         outside=range(DENSE_COLUMNS.stop, columns.shape[1]),
+        anchor=(at_token + np.unique(tags)[1:] - 1).tolist(),
         n_buckets=2**BUCKET_BITS,
         learners=learners,
         max_bags=bags,
         C=0.3,
-        combiner_C=0.1,
+        combiner_C=_COMBINER_COST,
         random_state=seed,
     )
-    return stack.fit(columns, np.append(seen.tags, unseen.tags), held_out=np.arange(len(columns)) >= len(seen.tags))
+    return stack.fit(columns, tags, held_out=np.arange(len(columns)) >= len(seen.tags))

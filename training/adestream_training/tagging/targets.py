@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from adestream.extraction.disjoint import SPLIT_KINDS
 from adestream.extraction.heads import (
     FIRST,
     GAP,
@@ -100,7 +101,7 @@ def _tag(head: TagHead, placed: PlacedDocument, allowed: ClassSets, parts: Class
         hull = range(places[0], places[-1] + 1)
         positions = [FIRST * (place == hull[0]) | LAST * (place == hull[-1]) for place in hull]
         allowed[hull.start : hull.stop] = [1 << head.tag(kind, position) for position in positions]
-        if kind == "adverse_event":
+        if kind in SPLIT_KINDS:
             parts[hull.start : hull.stop] = [1 << (GAP, OWN, SHARED)[min(uses[place], 2)] for place in hull]
 
 

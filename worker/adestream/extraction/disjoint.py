@@ -8,6 +8,8 @@ from adestream.extraction.heads import GAP, OWN, SHARED
 Pieces = tuple[tuple[int, int], ...]
 """Token ranges, counted from the merged mention's first token."""
 
+SPLIT_KINDS = ("adverse_event", "severity")
+"""A severity, too: "Grade 3 or 4" is two."""
 JOINING_GAP = GAP + 1
 """A gap token such as "and" or a comma."""
 _MOST_SHARED_PIECES = 2

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from adestream.bundle import Bundle
-from adestream.extraction.disjoint import split
+from adestream.extraction.disjoint import SPLIT_KINDS, split
 from adestream.extraction.heads import COLUMNS, GAP, TAG_HEADS
-from adestream.extraction.mentions import ADVERSE_EVENT, Mentions
+from adestream.extraction.mentions import Mentions, kind_table
 from adestream.extraction.scheme import BUILT_IN, Scheme
 from adestream.extraction.spans import choose_spans
 from adestream.extraction.stacks import find_candidates, stack_inputs
@@ -18,6 +18,7 @@ from adestream.text.cues import Cue
 from adestream.text.features import Features
 from adestream.text.tokens import Tokens
 
+_IS_SPLIT = kind_table(SPLIT_KINDS)
 _LEAST_INSIDE = 0.04
 _NO_ROWS = np.zeros(0, np.int64), np.zeros((0, 3), np.float32), np.zeros(0, np.int64), np.zeros(0, np.int64)
 _TRAITS = slice(COLUMNS["part"].start, COLUMNS["role"].stop)
@@ -87,7 +88,7 @@ def _mentions(stretches: _Stretches, tokens: Tokens, features: Features, margins
     lengths = stretches.stop - stretches.first
     first_rows = lengths.cumsum() - lengths
     traits = margins[places, _TRAITS]
-    parts = _likeliest(traits[:, _PART]) * (stretches.kind == ADVERSE_EVENT)[owners]
+    parts = _likeliest(traits[:, _PART]) * _IS_SPLIT[stretches.kind][owners]
     parts += (parts == GAP) & (features.cues.here[places] == Cue.COORDINATION.value)
     merged = np.add.reduceat(parts, first_rows) > 0
 

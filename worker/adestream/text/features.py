@@ -17,11 +17,13 @@ FILE = "lexicons.npz"
 _AFFIX_BITS = 12
 _PLACES = 5  # In a lexicon's phrase: outside, inside, first, last, alone.
 _LONGEST_SHAPE = 5
+_GAPS = 3  # Before a token: none, a space or two, or more, as between the cells of a table.
+_GAP_OF_WIDTH = np.array([0, 1, 1, 2])
 # The network embeds these and adds them up. The word's own id comes last, as only its range depends on the bundle.
 EMBEDDED = {
     "prefix": 2**_AFFIX_BITS,
     "suffix": 2**_AFFIX_BITS,
-    "shape": 64 * (_LONGEST_SHAPE + 1) * 2,
+    "shape": 64 * (_LONGEST_SHAPE + 1) * _GAPS,
     "lexicons": _PLACES * _PLACES * len(Cue),
     "cues": len(Cue) ** 2,
 }
@@ -71,13 +73,12 @@ class Featurizer:
         drug_places, problem_places = _places(self.drugs, tokens), _places(self.problems, tokens)
         cues = find_cues(tokens, self.cues)
         lengths = np.minimum(tokens.ends - tokens.starts, _LONGEST_SHAPE)
-        attached = np.zeros(len(tokens), np.bool_)
-        attached[1:] = tokens.starts[1:] == tokens.ends[:-1]
+        gaps = _GAP_OF_WIDTH.take(tokens.starts - np.append(0, tokens.ends[:-1]), mode="clip")
 
         rows = np.empty((WORD + 1, len(tokens)), np.int32)
         rows[PREFIX] = bucket(tokens.heads << np.uint64(32), _AFFIX_BITS)
         rows[SUFFIX] = bucket(tokens.tails >> np.uint64(32), _AFFIX_BITS)
-        rows[SHAPE] = (tokens.shapes * (_LONGEST_SHAPE + 1) + lengths) * 2 + attached
+        rows[SHAPE] = (tokens.shapes * (_LONGEST_SHAPE + 1) + lengths) * _GAPS + gaps
         rows[LEXICONS] = (drug_places * _PLACES + problem_places) * len(Cue) + cues.here
         rows[CUES] = cues.before * len(Cue) + cues.after
         rows[WORD] = word_ids

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
 import msgspec
+import numpy as np
 
 from adestream.bundle import Bundle
 from adestream.errors import AdestreamError, BundleError
@@ -24,6 +25,8 @@ SETTINGS_FILE = "case.json"
 # In log-odds. Talk of cancer or years of treatment marks a grave vaccine report, but is everyday in a drug review.
 # This makes unstated seriousness about a quarter as common as stated criteria in reviews, as it is in reports.
 REVIEW_DISCOUNT = 3.0
+# Likewise, words such as "CT" or a drug's name must not be enough where no adverse event was found at all.
+UNEVENTFUL_DISCOUNT = 1.5
 
 
 class Calibration(msgspec.Struct):
@@ -63,7 +66,9 @@ class CaseReader:
         narratives, evidence, bags = gather_evidence(self._marker, tokens, _verdicts(mentions))
         self._settle_hints(evidence, bags)
         margins = bags.margins(self._weights["serious"]).tolist()
-        return list(map(self._case, narratives, evidence, margins, sources))
+        events = np.bincount(mentions.narrative[mentions.happened], minlength=len(sources))
+        discounts = REVIEW_DISCOUNT * (np.array(sources, str) == "review") + UNEVENTFUL_DISCOUNT * (events == 0)
+        return list(map(self._case, narratives, evidence, margins, discounts.tolist()))
 
     def _settle_hints(self, evidence: list[Evidence], bags: Bags) -> None:
         for index, found in enumerate(evidence):
@@ -71,12 +76,10 @@ class CaseReader:
                 if bags.margin(index, self._weights[criterion]) >= self._settings.hint_margins[criterion]:
                     found.stated.add(criterion)
 
-    def _case(self, narrative: Marked, evidence: Evidence, margin: float, source: Source) -> Case:
+    def _case(self, narrative: Marked, evidence: Evidence, margin: float, discount: float) -> Case:
         criteria = sorted(evidence.stated, key=CRITERIA.index)
         calibration = self._settings.with_criteria if criteria else self._settings.without_criteria
-        if source == "review" and not criteria:
-            margin -= REVIEW_DISCOUNT
-        score = calibration.probability(margin, criteria)
+        score = calibration.probability(margin if criteria else margin - discount, criteria)
         age, sex = find_shorthand(narrative) or (find_age(narrative), find_sex(narrative))
         outcome = "fatal" if "death" in criteria else find_outcome(narrative)
         return Case(Flag(bool(criteria) or score >= self.serious_threshold, score), criteria, age, sex, outcome)
