@@ -76,10 +76,10 @@ def report_api(texts: list[str], count: int) -> None:
     """Each measure has a fresh extractor or texts of its own, so that nothing is remembered."""
     print(f"\n`Extractor.load()`: {cpu_seconds(Extractor.load):.2f} s")
     extractor = Extractor.load()
-    shorts = list(dict.fromkeys(text[:SHORT_CHARACTERS] for text in texts))[:SHORT_CALLS]
+    shorts = list(dict.fromkeys(text[:SHORT_CHARACTERS].rsplit(maxsplit=1)[0] for text in texts))[:SHORT_CALLS]
     times = [1000 * cpu_seconds(partial(extractor.extract, [text])) for text in shorts]
     median, p99 = statistics.median(times), statistics.quantiles(times, n=100, method="inclusive")[98]
-    print(f"One text of {SHORT_CHARACTERS} characters a call: median {median:.2f} ms, p99 {p99:.2f} ms")
+    print(f"One text of up to {SHORT_CHARACTERS} characters a call: median {median:.2f} ms, p99 {p99:.2f} ms")
     many = texts[:API_TEXTS]
     rate = len(many) / cpu_seconds(partial(Extractor.load().extract, many))
     print(f"{len(many):,} texts in one call: {rate:,.0f} a second")

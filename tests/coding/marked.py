@@ -7,6 +7,7 @@ import numpy as np
 from adestream.bundle import Bundle, shipped_folder
 from adestream.extraction.coding import Coder
 from adestream.extraction.mentions import ADVERSE_EVENT, DRUG, REASON, Mentions
+from adestream.text.arrays import objects
 from adestream.text.tokens import tokenize
 
 KINDS = {"[": ADVERSE_EVENT, "{": DRUG, "<": REASON}
@@ -27,7 +28,8 @@ def code(coder, *marked, source="report"):
             texts.append(mark[2])
     kind, first, stop, narrative = np.array(rows, int).reshape(-1, 4).T
     zeros = np.zeros(len(rows), int)
-    return coder(tokens, Mentions(kind, first, stop, narrative, zeros, zeros, zeros, [], texts), [source] * len(marked))
+    mentions = Mentions(kind, first, stop, narrative, zeros, zeros, zeros, zeros, objects(texts))
+    return coder(tokens, mentions, [source] * len(marked)).tolist()
 
 
 def names(coder, *marked, source="report"):

@@ -42,6 +42,8 @@ def cue_before_last_word(text):
 def test_a_cue_reaches_through_a_list_and_ends_with_its_sentence():
     assert cue_before_last_word("denies cough, cramps and chills") == Cue.NEGATION
     assert cue_before_last_word("Denies cough. Chills") == Cue.NONE
+    assert cue_before_last_word("history of headache (not migraine") == Cue.NEGATION
+    assert cue_before_last_word("history of headache (not migraine), gout") == Cue.HISTORY
 
 
 def test_a_heading_reaches_the_lines_of_its_paragraph():

@@ -15,6 +15,7 @@ import numpy as np
 from adestream.extraction.mentions import Mentions
 from adestream.extraction.rankings import Ranking
 from adestream.extraction.summary import summarize
+from adestream.text.arrays import objects
 from adestream.text.tokens import tokenize
 from adestream_training.corpora.sources import CORPORA, locate
 
@@ -85,4 +86,4 @@ def _ngrams(text: str, order: int) -> Counter[tuple[str, ...]]:
 
 def _no_mentions() -> Mentions:
     none = np.zeros(0, np.int64)
-    return Mentions(none, none, none, none, np.zeros(0, np.float32), none, none, [], [])
+    return Mentions(none, none, none, none, np.zeros(0, np.float32), none, none, objects([]), objects([]))

@@ -70,8 +70,8 @@ def compare(train: Words, dev: Words, test: Words, *, seed: int) -> Comparison:
         "Dev F1 by class weight", ("Weight of a reason word", *grid), list(zip(_WEIGHTS, *grid.values(), strict=True))
     )
     notes = [
-        f"Reasons are {train.is_reason.mean():.1%} of the {len(train.is_reason):,} training tokens, and there are as "
-        "many bags as other tokens for each. Each learner's class weight is its best on dev. Trees read only the "
+        f"Reasons are {train.is_reason.mean():.1%} of the {len(train.is_reason):,} training tokens. "
+        "N other tokens for each make N bags. Each learner's class weight is its best on dev. Trees read only the "
         "lexicon, shape and cue columns."
     ]
     charts = (

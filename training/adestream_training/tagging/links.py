@@ -34,7 +34,10 @@ def labelled_pairs(
     """For a scheme with own relations, those alone. The tagger's wrong mentions in `tagged` give negative pairs."""
     found = sorted(_mentions_to_pair(examples, tagged, scheme.kinds))
     first, stop, kind, narrative, _ = np.array(found).T
-    mentions = Mentions(kind, first, stop, narrative, np.ones(len(found), np.float32), kind * 0, kind * 0, [], [])
+    unread = np.empty(len(found), object)
+    mentions = Mentions(
+        kind, first, stop, narrative, np.ones(len(found), np.float32), kind * 0, kind * 0, unread, unread
+    )
     own_names = [relation.name for relation in scheme.own_relations]
     heads, tails = (
         own_pairs(examples.tokens, mentions, scheme) if own_names else candidate_pairs(examples.tokens, mentions)

@@ -101,7 +101,10 @@ def _tag(head: TagHead, placed: PlacedDocument, allowed: ClassSets, parts: Class
         hull = range(places[0], places[-1] + 1)
         positions = [FIRST * (place == hull[0]) | LAST * (place == hull[-1]) for place in hull]
         allowed[hull.start : hull.stop] = [1 << head.tag(kind, position) for position in positions]
-        if kind in SPLIT_KINDS:
+        if kind in SPLIT_KINDS and len(places) == len(hull):
+            # Only a stretch with a gap is split, so these words must not teach that nothing is shared.
+            parts[hull.start : hull.stop] = 1 << OWN | 1 << SHARED
+        elif kind in SPLIT_KINDS:
             parts[hull.start : hull.stop] = [1 << (GAP, OWN, SHARED)[min(uses[place], 2)] for place in hull]
 
 

@@ -9,13 +9,14 @@ from msgspec import UNSET
 from adestream.extraction.mentions import ADVERSE_EVENT, ASSERTIONS, DRUG, ROLES
 from adestream.extraction.scheme import Scheme
 from adestream.extraction.settling import Findings
-from adestream.records import Entity, Reaction, Relation, Term
-from adestream.text.arrays import Floats, Indexes, bounds_of
+from adestream.records import Entity, Reaction, Relation
+from adestream.text.arrays import Floats, Indexes, Objects, bounds_of, objects
 
 Item = TypeVar("Item")
 
 # The last entry serves where the field does not apply.
 _ASSERTIONS = np.array([*ASSERTIONS, UNSET], object)
+_UNSET = objects([UNSET])
 _ROLES = np.array([*ROLES, UNSET], object)
 
 
@@ -24,19 +25,19 @@ def rounded(scores: Floats) -> list[float]:
     return values
 
 
-def entities_of(findings: Findings, terms: list[Term | None], bounds: Indexes, scheme: Scheme) -> list[list[Entity]]:
+def entities_of(findings: Findings, terms: Objects, bounds: Indexes, scheme: Scheme) -> list[list[Entity]]:
     """`bounds` are those of each narrative's mentions."""
     mentions = findings.mentions
     is_drug, is_event = mentions.kind == DRUG, mentions.kind == ADVERSE_EVENT
     entities = map(
         Entity,
         np.array(scheme.kinds, object)[mentions.kind].tolist(),
-        mentions.texts,
-        mentions.spans,
+        mentions.texts.tolist(),
+        mentions.spans.tolist(),
         rounded(mentions.score),
         _ASSERTIONS[np.where(is_event, mentions.assertion, -1)].tolist(),
         _ROLES[np.where(is_drug, mentions.role, -1)].tolist(),
-        [term if coded else UNSET for term, coded in zip(terms, (is_drug | is_event).tolist(), strict=True)],
+        np.where(is_drug | is_event, terms, _UNSET).tolist(),
     )
     return _grouped(list(entities), bounds)
 
@@ -54,15 +55,15 @@ def relations_of(findings: Findings, bounds: Indexes, scheme: Scheme) -> list[li
     return _grouped(list(relations), bounds_of(narrative, len(bounds) - 1))
 
 
-def reactions_of(findings: Findings, terms: list[Term | None], bounds: Indexes) -> list[list[Reaction]]:
+def reactions_of(findings: Findings, terms: Objects, bounds: Indexes) -> list[list[Reaction]]:
     """Each reaction once, with the surest assertion among its mentions."""
     mentions, counted = findings.mentions, findings.counts.nonzero()[0]
     narratives = mentions.narrative[counted]
     found: list[dict[str, Reaction]] = [{} for _ in range(len(bounds) - 1)]
-    described = (counted, narratives, counted - bounds[narratives], mentions.assertion[counted])
-    for mention, narrative, index, assertion in zip(*(array.tolist() for array in described), strict=True):
-        term, reactions = terms[mention], found[narrative]
-        key = term.name if term else mentions.texts[mention].lower()
+    indexes, assertions = counted - bounds[narratives], mentions.assertion[counted]
+    described = (terms[counted], mentions.texts[counted], narratives, indexes, assertions)
+    for term, text, narrative, index, assertion in zip(*(array.tolist() for array in described), strict=True):
+        reactions, key = found[narrative], term.name if term else text.lower()
         if (reaction := reactions.get(key)) is None:
             reactions[key] = Reaction(term, ASSERTIONS[assertion], [index])
         else:

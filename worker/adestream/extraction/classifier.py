@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adestream.bundle import Bundle
-from adestream.text.arrays import Floats, bucket, mix
+from adestream.text.arrays import Floats, bucket, mix, shifted
 from adestream.text.cues import Cue
 from adestream.text.features import Features
 from adestream.text.tokens import Tokens
@@ -18,7 +18,7 @@ WORD_GROUPS = len(Cue) + 2  # The cues, drug names and problem names.
 
 def classifier_inputs(tokens: Tokens, features: Features, pooled: Floats) -> dict[str, NDArray[Any]]:
     """For the linear member, each token's word and the pair that it ends; for the tree, counts of word groups."""
-    previous = np.roll(tokens.words, 1)
+    previous = shifted(tokens.words)
     previous[tokens.sentence_bounds[:-1]] = 0
     groups = np.where(
         features.drug_places, len(Cue), np.where(features.problem_places, len(Cue) + 1, features.cues.here)
@@ -28,7 +28,7 @@ def classifier_inputs(tokens: Tokens, features: Features, pooled: Floats) -> dic
         "words": bucket(tokens.words, BUCKET_BITS),
         "pairs": bucket(mix(previous + np.uint64(1)) + tokens.words, BUCKET_BITS),
         "sentence_of_token": tokens.sentence_of_token,
-        "scales": np.diff(tokens.sentence_bounds).astype(np.float32) ** np.float32(-0.5),
+        "scales": (tokens.sentence_bounds[1:] - tokens.sentence_bounds[:-1]).astype(np.float32) ** np.float32(-0.5),
         "counts": counts.reshape(-1, WORD_GROUPS).astype(np.float32),
         "pooled": pooled,
     }

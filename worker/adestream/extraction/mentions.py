@@ -6,8 +6,8 @@ from typing import Self, get_args
 
 import numpy as np
 
-from adestream.records import Assertion, Role, Span
-from adestream.text.arrays import Floats, Indexes, Mask
+from adestream.records import Assertion, Role
+from adestream.text.arrays import Floats, Indexes, Mask, Objects
 
 ATTRIBUTES = ("strength", "dosage", "form", "route", "frequency", "duration")
 MODIFIERS = ("severity", "negation", "factor", "drug_class", "animal")
@@ -46,9 +46,9 @@ class Mentions:
     """Into `ASSERTIONS`; meaningful for adverse events."""
     role: Indexes
     """Into `ROLES`; meaningful for drugs."""
-    spans: list[tuple[Span, ...]]
-    """Offsets into the mention's own narrative."""
-    texts: list[str]
+    spans: Objects
+    """Each a tuple of spans, with offsets into the mention's own narrative."""
+    texts: Objects
 
     def __len__(self) -> int:
         return len(self.kind)
@@ -60,8 +60,4 @@ class Mentions:
         return happened
 
     def take(self, chosen: Indexes) -> Self:
-        arrays = (self.kind, self.first, self.stop, self.narrative, self.score, self.assertion, self.role)
-        kind, first, stop, narrative, score, assertion, role = (array[chosen] for array in arrays)
-        places = chosen.tolist()
-        spans, texts = [self.spans[i] for i in places], [self.texts[i] for i in places]
-        return type(self)(kind, first, stop, narrative, score, assertion, role, spans, texts)  # type: ignore[arg-type]
+        return type(self)(*[getattr(self, column)[chosen] for column in self.__dataclass_fields__])

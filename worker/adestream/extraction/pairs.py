@@ -62,6 +62,8 @@ def own_pairs(tokens: Tokens, mentions: Mentions, scheme: Scheme) -> tuple[Index
 
 def _nearest(is_head: Mask, is_tail: Mask, scope: Indexes, before: int, after: int) -> tuple[Indexes, Indexes]:
     heads, tails = is_head.nonzero()[0], is_tail.nonzero()[0]
+    if not (len(heads) and len(tails)):
+        return heads[:0], tails[:0]
     head_scopes, tail_scopes, following = scope[heads], scope[tails], heads.searchsorted(tails)
     first = np.maximum(head_scopes.searchsorted(tail_scopes), following - before)
     stop = np.minimum(head_scopes.searchsorted(tail_scopes, "right"), following + after)

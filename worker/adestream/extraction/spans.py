@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adestream.text.arrays import Floats, Indexes, Mask, ranges
+from adestream.text.arrays import Floats, Indexes, Mask, ranges, shifted
 
 _LEAST_EDGE = 0.04
 _MOST_ENDS = 4
@@ -31,18 +31,18 @@ def choose_spans(inside: Floats, first: Floats, last: Floats, follows: Mask) -> 
     # Each gap between rows has a witness on either side: one says "I go on", the other "I continue".
     continues = np.maximum(inside - first, 0) * follows
     goes_on = np.maximum(inside - last, 0)
-    went_on = np.append(np.float32(0), goes_on[:-1])
+    went_on = shifted(goes_on)
     joined = went_on * continues
     opens = first * (1 - went_on * follows) + _TINY
     starts = inside * opens / (opens + joined)
-    closes = last * (1 - np.append(continues[1:], np.float32(0))) + _TINY
-    ends = closes / (closes + np.append(joined[1:], np.float32(0)))
+    closes = last * (1 - _following(continues)) + _TINY
+    ends = closes / (closes + _following(joined))
 
     firsts, lasts = (starts > _LEAST_EDGE).nonzero()[0], (ends > _LEAST_EDGE).nonzero()[0]
     nearest = lasts.searchsorted(firsts)
     chosen, owners = ranges(nearest, np.minimum(nearest + _MOST_ENDS, len(lasts)))
     firsts, lasts = firsts[owners], lasts[chosen]
-    going_on = np.append(0, (np.log(1 - ends + _TINY) * _LOG_UNIT).astype(np.int64).cumsum())
+    going_on = shifted((np.log(1 - ends + _TINY) * _LOG_UNIT).astype(np.int64).cumsum())
     between = np.exp((going_on[lasts] - going_on[firsts]).astype(np.float32) / _LOG_UNIT)
     probabilities = starts[firsts] * between * ends[lasts]
 
@@ -51,8 +51,14 @@ def choose_spans(inside: Floats, first: Floats, last: Floats, follows: Mask) -> 
     return Spans(firsts[best], lasts[best] + 1, probabilities[best])
 
 
+def _following(values: Floats) -> Floats:
+    return shifted(values[::-1])[::-1]
+
+
 def _best_apart(firsts: Indexes, stops: Indexes, scores: Floats, row_count: int) -> Mask:
     """Take each span that beats all that overlap it, drop those, and repeat with the rest."""
+    if (firsts[1:] >= stops[:-1]).all():
+        return np.ones(len(scores), np.bool_)
     rows, owners = ranges(firsts, stops)
     # Positive floats order as their bits do; the span's number breaks ties.
     ranks = (scores.view(np.int32).astype(np.int64) << 32) + np.arange(len(scores))

@@ -13,7 +13,7 @@ from adestream.extraction.spans import choose_spans
 from adestream.extraction.stacks import find_candidates, stack_inputs
 from adestream.extraction.thresholds import Thresholds
 from adestream.records import Span
-from adestream.text.arrays import Floats, Indexes, ranges
+from adestream.text.arrays import Floats, Indexes, Objects, objects, ranges
 from adestream.text.cues import Cue
 from adestream.text.features import Features
 from adestream.text.tokens import Tokens
@@ -90,7 +90,7 @@ def _mentions(stretches: _Stretches, tokens: Tokens, features: Features, margins
     traits = margins[places, _TRAITS]
     parts = _likeliest(traits[:, _PART]) * _IS_SPLIT[stretches.kind][owners]
     parts += (parts == GAP) & (features.cues.here[places] == Cue.COORDINATION.value)
-    merged = np.add.reduceat(parts, first_rows) > 0
+    merged = np.maximum.reduceat(parts, first_rows) >= GAP
 
     # Most stretches are one mention of one piece. The others add theirs behind those.
     plain, to_split = (~merged).nonzero()[0], merged.nonzero()[0]
@@ -125,7 +125,7 @@ def _mentions(stretches: _Stretches, tokens: Tokens, features: Features, margins
 
 def _slices(
     tokens: Tokens, piece_firsts: Indexes, piece_stops: Indexes, single_count: int, piece_counts: list[int]
-) -> tuple[list[tuple[Span, ...]], list[str]]:
+) -> tuple[Objects, Objects]:
     """Each mention's spans and text. `single_count` mentions of one piece come first."""
     starts, ends = tokens.starts[piece_firsts], tokens.ends[piece_stops - 1]
     offsets = tokens.narrative_offsets[tokens.narrative_of_token[piece_firsts]]
@@ -138,4 +138,4 @@ def _slices(
         spans.append(tuple(piece_spans[done : done + count]))
         texts.append(" ".join(piece_texts[done : done + count]))
         done += count
-    return spans, texts
+    return objects(spans), objects(texts)

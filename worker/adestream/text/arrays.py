@@ -1,5 +1,6 @@
 """Array types, and the few moves that stand in for loops over a batch."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ Indexes = NDArray[np.signedinteger[Any]]
 Hashes = NDArray[np.uint64]
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
+Objects = NDArray[np.object_]
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
@@ -35,6 +37,18 @@ def ranges(first: Indexes, stop: Indexes) -> tuple[Indexes, Indexes]:
 def latest(flags: Mask) -> Indexes:
     """For each place, the index of the last set flag at or before it; 0 where there is none."""
     return np.maximum.accumulate(np.arange(len(flags)) * flags)
+
+
+def objects(items: Sequence[object]) -> Objects:
+    """One entry an item, even where the items are sequences. Choosing among them then needs no Python loop."""
+    return np.fromiter(items, object, len(items))
+
+
+def shifted(values: NDArray[Any]) -> NDArray[Any]:
+    """For each place, the value before it, or 0."""
+    earlier = np.empty_like(values)
+    earlier[:1], earlier[1:] = 0, values[:-1]
+    return earlier
 
 
 def bounds_of(sorted_groups: Indexes, group_count: int) -> Indexes:

@@ -34,7 +34,7 @@ class Cue(IntEnum):
     COORDINATION = auto()
 
 
-_COLON = hash_words(":")[0]
+_COLON, _OPENING, _CLOSING = hash_words(":()")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class Cues:
 
     here: Indexes
     before: Indexes
-    """The last cue in the sentence so far, else the one in the heading that the sentence is listed under."""
+    """The last cue in the sentence so far, else that of its heading. A cue in brackets ends with them."""
     after: Indexes
 
 
@@ -62,6 +62,9 @@ def find_cues(tokens: Tokens, lexicon: Lexicon) -> Cues:
     reaching = here * (here != Cue.COORDINATION.value)
     firsts, lasts = tokens.sentence_bounds[:-1], tokens.sentence_bounds[1:] - 1
     before = _carry(reaching, firsts)
+    if (is_opening := tokens.words == _OPENING).any():
+        in_brackets = _carry(is_opening + 2 * (tokens.words == _CLOSING), firsts) == 1
+        before = np.where(in_brackets, before, _carry(reaching * ~in_brackets, firsts))
     after = _carry(reaching[::-1], len(tokens) - 1 - lasts)[::-1]
     headings = _heading_cues(tokens, before[lasts])
     return Cues(here, np.where(before, before, headings[tokens.sentence_of_token]), after)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from adestream.text.arrays import Indexes, bucket, ranges
+from adestream.text.arrays import Indexes, bucket, ranges, shifted
 from adestream.text.cues import Cue, Cues, find_cues
 from adestream.text.lexicon import Lexicon
 from adestream.text.table import HashTable
@@ -73,7 +73,7 @@ class Featurizer:
         drug_places, problem_places = _places(self.drugs, tokens), _places(self.problems, tokens)
         cues = find_cues(tokens, self.cues)
         lengths = np.minimum(tokens.ends - tokens.starts, _LONGEST_SHAPE)
-        gaps = _GAP_OF_WIDTH.take(tokens.starts - np.append(0, tokens.ends[:-1]), mode="clip")
+        gaps = _GAP_OF_WIDTH.take(tokens.starts - shifted(tokens.ends), mode="clip")
 
         rows = np.empty((WORD + 1, len(tokens)), np.int32)
         rows[PREFIX] = bucket(tokens.heads << np.uint64(32), _AFFIX_BITS)

@@ -48,6 +48,8 @@ class Lexicon:
         """The longest phrase from each token, within its sentence, unless it lies inside an earlier match."""
         stored = self.table.get(tokens.words)
         first = stored.nonzero()[0]
+        if not len(first):
+            return Matches(first, first, first)
         stored = stored[first]
         value, stop = stored >> 1, first + 1
 

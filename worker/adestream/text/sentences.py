@@ -50,6 +50,8 @@ def sentence_starts(words: Words, opens_paragraph: Mask) -> Mask:
 def _after_full_stops(words: Words, traits: Indexes, opens_line: Mask) -> Indexes:
     stops = (traits[:-1] & _TERMINAL).nonzero()[0]
     stops = stops[~opens_line[stops]]
+    if not len(stops):
+        return stops
     before, after = stops - 1, stops + 1
     quoted = (traits[after] & _CLOSER > 0) & (words.starts[after] == words.ends[stops])
     after = np.minimum(after + quoted, len(traits) - 1)
@@ -69,6 +71,8 @@ def _after_full_stops(words: Words, traits: Indexes, opens_line: Mask) -> Indexe
 
 def _after_line_ends(words: Words, traits: Indexes, opens_line: Mask) -> Indexes:
     lines = opens_line.nonzero()[0]
+    if len(lines) < 2:
+        return lines
     after, before = lines[1:], lines[1:] - 1
     long_line = words.ends[before] - words.starts[lines[:-1]] >= _SHORTEST_WRAPPED_LINE
     kind = words.first_kinds[after]

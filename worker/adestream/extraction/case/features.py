@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from adestream.extraction.case.criteria import Evidence
 from adestream.extraction.case.marks import Marked
 from adestream.records import Criterion
-from adestream.text.arrays import Indexes, bounds_of, bucket, mix
+from adestream.text.arrays import Indexes, bucket, mix, shifted
 from adestream.text.characters import Kind
 from adestream.text.tokens import Tokens
 
@@ -45,18 +45,16 @@ def bags_of_words(tokens: Tokens, narratives: Sequence[Marked], evidence: Sequen
     for narrative, found in zip(narratives, evidence, strict=True):
         for place in found.dismissed:
             words[narrative.token_of_mark[place] : narrative.token_of_mark[place + 1]] = _DISMISSED
-    previous = np.empty_like(words)
-    previous[1:] = words[:-1]
+    previous = shifted(words)
     previous[tokens.sentence_bounds[:-1]] = _NUMBER + _DISMISSED
 
     keys = bucket(np.array([words, mix(previous) + words]), BUCKET_BITS) | (tokens.narrative_of_token << BUCKET_BITS)
-    keys = keys.astype(
-        np.min_scalar_type(tokens.narrative_count << BUCKET_BITS | 2**31)
-    ).ravel()  # 32 bits sort faster.
+    smallest_type = np.min_scalar_type(tokens.narrative_count << BUCKET_BITS | 2**31)  # 32 bits sort faster.
+    keys = keys.astype(smallest_type).ravel()
     keys.sort()
     is_first = np.ones(len(keys), np.bool_)
     is_first[1:] = keys[1:] != keys[:-1]
     keys = keys.compress(is_first).astype(np.int64)
     narrative_of_key = keys >> BUCKET_BITS
-    sizes = np.diff(bounds_of(narrative_of_key, tokens.narrative_count))
+    sizes = np.bincount(narrative_of_key, minlength=tokens.narrative_count)
     return Bags(narrative_of_key, keys & (2**BUCKET_BITS - 1), np.sqrt(sizes + 10))

@@ -14,7 +14,8 @@ from adestream.extraction.coding.memo import Memo
 from adestream.extraction.coding.places import Places
 from adestream.extraction.coding.reactions import ReactionCoder
 from adestream.extraction.mentions import ADVERSE_EVENT, DRUG, Mentions
-from adestream.records import Source, Term
+from adestream.records import Source
+from adestream.text.arrays import Indexes, Objects, objects
 from adestream.text.tokens import Tokens
 
 ONE_PATIENT: tuple[Source, ...] = ("report", "review")
@@ -35,30 +36,29 @@ class Coder:
         self._general_numbers = {term.name: number for number, term in enumerate(general_terms) if term}
         self._local_terms = reactions(list(places.local_terms.values()))
 
-    def __call__(self, tokens: Tokens, mentions: Mentions, sources: Sequence[Source]) -> list[Term | None]:
-        """One for each mention. `sources` has one for each narrative."""
-        terms: list[Term | None] = [None] * len(mentions)
-        for kind, code in ((DRUG, self.drugs), (ADVERSE_EVENT, self.reactions)):
-            chosen = (mentions.kind == kind).nonzero()[0].tolist()
-            for mention, term in zip(chosen, code([mentions.texts[mention] for mention in chosen]), strict=True):
-                terms[mention] = term
-        self._move_to_injection_site(terms, tokens, mentions, sources)
+    def __call__(self, tokens: Tokens, mentions: Mentions, sources: Sequence[Source]) -> Objects:
+        """A `Term` or None for each mention. `sources` has one for each narrative."""
+        terms = np.empty(len(mentions), object)
+        drugs, events = (mentions.kind == DRUG).nonzero()[0], (mentions.kind == ADVERSE_EVENT).nonzero()[0]
+        of_events = self.reactions(mentions.texts[events].tolist())
+        terms[drugs], terms[events] = objects(self.drugs(mentions.texts[drugs].tolist())), objects(of_events)
+        general_numbers = np.array([self._general_numbers.get(term.name, -1) if term else -1 for term in of_events])
+        if (movable := general_numbers >= 0).any():
+            self._move_to_injection_site(terms, events[movable], general_numbers[movable], tokens, mentions, sources)
         return terms
 
     def _move_to_injection_site(
-        self, terms: list[Term | None], tokens: Tokens, mentions: Mentions, sources: Sequence[Source]
+        self,
+        terms: Objects,
+        chosen: Indexes,
+        general_numbers: Indexes,
+        tokens: Tokens,
+        mentions: Mentions,
+        sources: Sequence[Source],
     ) -> None:
-        numbers = self._general_numbers
-        movable = [mention for mention, term in enumerate(terms) if term and term.name in numbers]
-        if not movable:
-            return
-        general = [term for mention in movable if (term := terms[mention])]
-        general_numbers, chosen = [numbers[term.name] for term in general], np.array(movable)
         one_patient = np.array([source in ONE_PATIENT for source in sources])[mentions.narrative[chosen]]
-        at_site = self._places(
-            tokens, mentions.first[chosen], mentions.stop[chosen], np.array(general_numbers), one_patient
-        )
-        moved = (at_site > 0.5).nonzero()[0]
-        for place, probability in zip(moved.tolist(), at_site[moved].round(3).tolist(), strict=True):
-            if local := self._local_terms[general_numbers[place]]:
-                terms[movable[place]] = replace(local, score=min(general[place].score, probability))
+        at_site = self._places(tokens, mentions.first[chosen], mentions.stop[chosen], general_numbers, one_patient)
+        moved = (column[at_site > 0.5].tolist() for column in (chosen, general_numbers, at_site.round(3)))
+        for mention, number, probability in zip(*moved, strict=True):
+            if local := self._local_terms[number]:
+                terms[mention] = replace(local, score=min(terms[mention].score, probability))
