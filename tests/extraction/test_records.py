@@ -90,6 +90,12 @@ def test_relations_stay_linear_in_a_long_list(extractor):
     assert len(record.relations) < 12 * len(record.entities)
 
 
+def test_onnx_runtime_keeps_no_telemetry(tmp_path):
+    environment = {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-m", "adestream", "extract", "--text", "a rash"], env=environment, check=True)
+    assert not list(tmp_path.iterdir())
+
+
 def test_the_runtime_imports_no_training_code():
     program = (
         "import pkgutil, sys, adestream;"

@@ -32,6 +32,10 @@ class Outbox:
             max_request_size=max(limits),
             batch_size=min(batch_size, *limits),  # A topic's limit applies to whole batches.
         )
+        # After a broker's crash the client can sit on a transaction's sends, long after the broker has aborted it.
+        self._patience_ms = self.producer.config[
+            "transaction_timeout_ms" if transactional_id else "delivery_timeout_ms"
+        ]
         self._futures: list[Any] = []
         self._unacknowledged_bytes = 0
 
@@ -53,7 +57,7 @@ class Outbox:
 
     def flush(self) -> None:
         """Wait for the broker's acknowledgements. The client's own `flush` returns normally after a failure."""
-        self.producer.flush(self.producer.config["delivery_timeout_ms"] / 1000)
+        self.producer.flush(self._patience_ms / 1000)
         for future in self._futures:
             future.get()
         self._futures.clear()
