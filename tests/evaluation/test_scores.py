@@ -30,7 +30,7 @@ class Scripted:
             entity.term = Term(name=terms[entity.text], score=1.0) if entity.text in (terms or {}) else None
         reactions = [Reaction(each.term, "present", [at]) for at, each in enumerate(entities) if each.term]
         relations = [Relation(*link, 1.0) for link in links]
-        return Record(1, "", "m", "report", Flag(bool(found), 1.0), entities, relations, reactions, case, [], [])
+        return Record(1, "", "m", "report", Flag(bool(found), 1.0), entities, relations, reactions, [], [], case)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adestream import AdestreamError, Narrative
+from adestream import AdestreamError, Narrative, Record
 from adestream.extraction import pipeline
 from adestream.narratives import SOURCES
 from adestream.records import MAX_TEXT_CHARACTERS
@@ -28,6 +28,7 @@ NARRATIVES = st.builds(Narrative, TEXTS, st.just("id"), st.sampled_from(SOURCES)
 @given(NARRATIVES)
 def test_spans_slice_to_their_text_and_indexes_point_at_the_right_entities(extractor, narrative):
     (record,) = extractor.extract([narrative])
+    assert msgspec.json.decode(msgspec.json.encode(record), type=Record) == record
     entities = record.entities
     for entity in entities:
         assert entity.text == " ".join(narrative.text[start:end] for start, end in entity.spans)

@@ -56,7 +56,7 @@ def plain_case():
         entities = [Entity("adverse_event", text, ((0, len(text)),), 0.9, "present", term=None)] if event else []
         reactions = [Reaction(None, "present", [0])] if event else []
         case = Case(Flag(serious, 0.9 if serious else 0.1), [], None, None, None)
-        record = Record(1, case_id, "m@0", "report", Flag(event, 0.5), entities, [], reactions, case, [], [*warnings])
+        record = Record(1, case_id, "m@0", "report", Flag(event, 0.5), entities, [], reactions, [], [*warnings], case)
         return Narrative(text, case_id), record
 
     return plain_case
@@ -91,5 +91,5 @@ def full_case():
     ]
     reactions = [Reaction(epistaxis, "present", [5]), Reaction(None, "present", [6]), Reaction(None, "possible", [7])]
     case = Case(Flag(True, 0.8), ["hospitalization"], 67, "female", None)
-    record = Record(1, "007", "m@0", "report", Flag(True, 0.9), entities, relations, reactions, case, [], [], {"a": 1})
+    record = Record(1, "007", "m@0", "report", Flag(True, 0.9), entities, relations, reactions, [], [], case, {"a": 1})
     return Narrative(STORY, "007"), record

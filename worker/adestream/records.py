@@ -110,8 +110,8 @@ class Record(Struct, gc=False):
     entities: list[Entity]
     relations: list[Relation]
     reactions: list[Reaction]
-    case: Case | UnsetType
     summary: list[Span]
     warnings: list[ReadingWarning]
+    case: Case | UnsetType = UNSET
     meta: Any = UNSET
     rating: Rating | UnsetType = UNSET

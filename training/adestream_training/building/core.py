@@ -40,7 +40,7 @@ THRESHOLDS = Thresholds(
         "literature": (0.55, 0.3),
         "label": (0.62, 0.3),
         "reason": (0.35, 0.04),
-        "attribute": (0.4, 0.04),
+        "attribute": (0.5, 0.04),
         "modifier": (0.3, 0.1),
     },
     links=dict.fromkeys(BUILT_IN.relations[1:], 0.3)

@@ -19,7 +19,6 @@ from adestream_training.export.network import ShippedNetwork
 from adestream_training.networks.batches import Sampler
 from adestream_training.networks.bilstm_crf import fit_bilstm_crf
 from adestream_training.networks.fit import fit_network
-from adestream_training.tagging import curriculum
 from adestream_training.tagging.examples import Examples
 from adestream_training.tagging.stacks import fit_stack, labelled_rows
 from adestream_training.tagging.targets import targets_of
@@ -28,7 +27,6 @@ from adestream_training.teacher.encoder import Encoder
 NETWORK_EPOCHS, BILSTM_EPOCHS, ENCODER_EPOCHS = 14, 10, 3
 LEARNERS: tuple[Learner, ...] = ("svm", "logistic", "tree")
 _WIDTH, _DROPOUT, _BAGS = 64, 0.15, 2
-_VERSIONS = 5
 _SVM_COST = 0.1
 _SURE_OF_TAG = np.eye(TAG_COUNT, dtype=np.float32)
 _IS_COMPARED = np.array([[head in HEADS] for head in TAG_HEADS])
@@ -36,8 +34,7 @@ _IS_COMPARED = np.array([[head in HEADS] for head in TAG_HEADS])
 
 class Network:
     def __init__(self, train: Examples, vectors: Floats, seed: int, epochs: int = NETWORK_EPOCHS) -> None:
-        versions = curriculum.versions(train.documents, None, _VERSIONS, seed)
-        samplers = [Sampler(Examples(each, train.featurizer), curriculum.repeats(each)) for each in versions]
+        samplers = [Sampler(train, np.ones(len(train.documents), np.float32))]
         model = fit_network(
             samplers, vectors, width=_WIDTH, epochs=epochs, dropout=_DROPOUT, seed=seed, on_epoch=lambda _: None
         )

@@ -58,7 +58,6 @@ def compare(
     notes = [
         f"Every tagger learns from the same {len(train):,} sentences and is scored on {len(test):,}. "
         f"The {len(dev):,} dev sentences set each one's span threshold and fit the stack's combiner. "
-        "The network, as in the product, also reads them with swapped names and roughened. "
         "Intervals come from a paired bootstrap over test sentences, for one seed.",
         "A timing runs from text to spans on one thread, in PyTorch and scikit-learn, with nothing exported or "
         f"quantised. The encoder is {encoder}.",

@@ -9,22 +9,24 @@ from adestream_training.ensemble.columns import Floats, Indexes
 from adestream_training.ensemble.members import unscale
 
 ITERATIONS = 100
+_STEP = 0.1  # Brings raw log odds to about the scale of the other inputs, which suits the optimiser.
 
 
 def fit_combiner(margins: Floats, labels: Indexes, start: Floats, cost: float) -> tuple[Floats, Floats]:
-    """Weights and bias. The penalty pulls the weights toward `start`, which is (inputs, classes), and not toward 0."""
+    """Weights and bias. The penalty pulls the weights toward a multiple of `start`, which is (inputs, classes)."""
     scaler = StandardScaler().fit(margins)
     inputs = np.column_stack([scaler.transform(margins), np.ones(len(labels))]).astype(np.float32)
-    offsets, truth = margins @ start, np.eye(start.shape[1])[labels]
+    offsets, truth = margins @ start * _STEP, np.eye(start.shape[1])[labels]
 
-    def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
-        weights = flat.reshape(-1, start.shape[1])
-        log_chances = log_softmax(offsets + inputs @ weights.astype(np.float32), axis=1)
-        gradient = inputs.T @ (np.exp(log_chances) - truth).astype(np.float32) + weights / cost
-        return flat @ flat / (2 * cost) - (log_chances * truth).sum(), gradient.ravel()
+    def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
+        trust, weights = parameters[0], parameters[1:].reshape(-1, start.shape[1])
+        log_chances = log_softmax(trust * offsets + inputs @ weights.astype(np.float32), axis=1)
+        errors = np.exp(log_chances) - truth
+        gradient = np.append((errors * offsets).sum(), inputs.T @ errors.astype(np.float32) + weights / cost)
+        return (weights**2).sum() / (2 * cost) - (log_chances * truth).sum(), gradient
 
-    no_change = np.zeros(inputs.shape[1] * start.shape[1])
-    fitted = minimize(loss_and_gradient, no_change, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS})
-    *weights, bias = fitted.x.reshape(-1, start.shape[1])
+    initial = np.append(0.5 / _STEP, np.zeros(inputs.shape[1] * start.shape[1]))
+    fitted = minimize(loss_and_gradient, initial, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS}).x
+    *weights, bias = fitted[1:].reshape(-1, start.shape[1])
     correction, bias = unscale(np.array(weights), bias, scaler)
-    return start + correction, bias
+    return fitted[0] * _STEP * start + correction, bias

@@ -23,8 +23,8 @@ Member = Literal["svm", "logistic", "tree"]
 
 class Network(Struct, frozen=True, forbid_unknown_fields=True):
     width: Count = 64
-    epochs: Count = 20
-    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.15
+    epochs: Count = 26
+    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.12
 
 
 class Stack(Struct, frozen=True, forbid_unknown_fields=True):

@@ -36,7 +36,7 @@ class PlacedDocument:
 
 class Examples:
     def __init__(self, documents: Sequence[Document], featurizer: Featurizer) -> None:
-        self.documents, self.featurizer = documents, featurizer
+        self.documents = documents
         self.sources = np.array([SOURCES.index(document.source) for document in documents])
         self.tokens = tokenize([document.text for document in documents])
         self.features = featurizer(self.tokens)

@@ -116,9 +116,9 @@ class Extractor:
             entities_of(findings, terms, bounds, scheme),
             relations_of(findings, bounds, scheme),
             reactions_of(findings, terms, bounds),
-            cases,
             summaries,
             reading_warnings(tokens),
+            cases,
             [narrative.meta for narrative in batch],
             self._rater(tokens, sources) if self._rater else [UNSET] * len(batch),
         )

@@ -6,7 +6,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import msgspec
 
@@ -24,17 +24,8 @@ def schemas() -> dict[str, dict[str, Any]]:
     # The decoder leaves these two to `check`, whose errors never quote the input.
     definition["properties"]["text"]["maxLength"] = MAX_TEXT_CHARACTERS
     definition["properties"]["source"] = {"enum": [*SOURCES, None], "default": None}
-    by_name = {"narrative": narrative, "record": _record_schema()}
+    by_name = {"narrative": narrative, "record": msgspec.json.schema(Record)}
     return {f"{name}.schema.json": {"$schema": DIALECT, **schema} for name, schema in by_name.items()}
-
-
-def _record_schema() -> dict[str, Any]:
-    """msgspec calls every field without a default required, even one that may be `UNSET` and so left out."""
-    schema = msgspec.json.schema(Record)
-    fields = msgspec.structs.fields(Record)
-    required = [field.name for field in fields if field.required and msgspec.UnsetType not in get_args(field.type)]
-    schema["$defs"]["Record"]["required"] = required
-    return schema
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import time
 from contextlib import ExitStack, closing
 
 import msgspec
-from msgspec import UNSET, UnsetType
 from rich.console import Console
 
 from adestream.errors import AdestreamError
@@ -13,17 +12,11 @@ from adestream.local.broker import Broker
 from adestream.local.samples import SAMPLES
 from adestream.local.topics import create_default_topics, reader
 from adestream.local.worker import Worker
-from adestream.records import Case, Record
+from adestream.records import Record
 from adestream.streaming.publishing import publish
 from adestream.streaming.settings import INPUT_TOPIC, OUTPUT_TOPIC, Connection
 
 ANSWER_SECONDS = 120
-
-
-class Received(Record, kw_only=True):
-    """The record of a label or an article has no `case`."""
-
-    case: Case | UnsetType = UNSET
 
 
 def run(console: Console, keep_running: bool) -> None:
@@ -61,6 +54,6 @@ def _await_records(broker: Broker, worker: Worker, expected: int) -> dict[str, R
             if time.monotonic() > deadline:
                 raise AdestreamError(f"only {len(record_by_id)} of {expected} records came back in {ANSWER_SECONDS} s")
             for messages in consumer.poll(timeout_ms=200).values():
-                records = [msgspec.json.decode(message.value, type=Received) for message in messages]
+                records = [msgspec.json.decode(message.value, type=Record) for message in messages]
                 record_by_id |= {record.id: record for record in records}
     return record_by_id
