@@ -53,7 +53,7 @@ THRESHOLDS = Thresholds(
 )
 
 _VERSIONS = 10
-_GENERATED_FOR_DEV = 1000
+_GENERATED_FOR_DEV = 200  # Enough to show every tag. More would fit the combiners to text that the network finds easy.
 _CALIBRATION_DOCUMENTS = 800
 _REPORTS_AT_ONCE = 500
 _LIKE_GENERATED = Document("", "generated", "report", "", complete=frozenset(BUILT_IN.kinds))

@@ -7,6 +7,7 @@ import numpy as np
 from adestream.extraction.linker import Links
 from adestream.extraction.mentions import (
     ADVERSE_EVENT,
+    ATTRIBUTES,
     DOUBTS,
     DRUG,
     FACTOR,
@@ -30,6 +31,8 @@ from adestream.text.arrays import Floats, Indexes, Mask, ranges
 
 _LITERATURE, _LABEL = SOURCES.index("literature"), SOURCES.index("label")
 _IS_DOUBT = kind_table(DOUBTS)
+_IS_DETAIL = kind_table(("reason", *ATTRIBUTES))
+_CLEAR_LEAD = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +58,8 @@ class Settler:
         told = ~needs_telling[links.tails] | (
             links.scores * (mentions.score * event_scores)[links.tails] > thresholds.literature_link
         )
-        links = links.take((links.scores > self._least_link_scores[links.types]) & kept[links.heads] & told)
+        likely = (links.scores > self._least_link_scores[links.types]) & ~_belongs_elsewhere(links, len(mentions))
+        links = links.take(likely & kept[links.heads] & told)
 
         assertion = np.where(in_label, _assertions_by_link(mentions, links), mentions.assertion)
         mentions = replace(mentions, assertion=assertion)
@@ -77,6 +81,14 @@ def _marked(indexes: Indexes, count: int) -> Mask:
     marked = np.zeros(count, np.bool_)
     marked[indexes] = True
     return marked
+
+
+def _belongs_elsewhere(links: Links, mention_count: int) -> Mask:
+    """Drugs may share a detail, but not where it clearly belongs to one of them."""
+    best = np.zeros(mention_count, np.float32)
+    np.maximum.at(best, links.tails, links.scores)
+    elsewhere: Mask = _IS_DETAIL[links.types] & (links.scores < best[links.tails] - _CLEAR_LEAD)
+    return elsewhere
 
 
 def _assertions_by_link(mentions: Mentions, links: Links) -> Indexes:

@@ -20,6 +20,7 @@ from adestream.text.tokens import Tokens
 
 _IS_SPLIT = kind_table(SPLIT_KINDS)
 _LEAST_INSIDE = 0.04
+_SURELY_INSIDE = 0.9  # Doubt about where such words part into mentions must not lose them.
 _NO_ROWS = np.zeros(0, np.int64), np.zeros((0, 3), np.float32), np.zeros(0, np.int64), np.zeros(0, np.int64)
 _TRAITS = slice(COLUMNS["part"].start, COLUMNS["role"].stop)
 _PART, _ASSERTION, _ROLE = (
@@ -70,9 +71,13 @@ class Tagger:
         rows, owners = ranges(spans.firsts, spans.stops)
         scores = (np.bincount(owners, inside[rows]) / (spans.stops - spans.firsts)).astype(np.float32)
         heads = heads[spans.firsts]
-        kept = (scores > self._least_scores[heads]) & (spans.probabilities > self._least_span_probabilities[heads])
-        lasts = spans.stops[kept] - 1
-        return _Stretches(places[spans.firsts[kept]], places[lasts] + 1, kinds[lasts], scores[kept])
+        well_bounded = spans.probabilities > self._least_span_probabilities[heads]
+        kept = (scores > self._least_scores[heads]) & (well_bounded | (scores > _SURELY_INSIDE))
+        # Each token votes for a kind: in "150 mg/day", the last alone would say frequency.
+        kind_count = len(self._scheme.kinds)
+        votes = np.bincount(owners * kind_count + kinds[rows], inside[rows], len(scores) * kind_count)
+        kind = votes.reshape(-1, kind_count).argmax(axis=1)
+        return _Stretches(places[spans.firsts[kept]], places[spans.stops[kept] - 1] + 1, kind[kept], scores[kept])
 
 
 def _likeliest(margins: Floats) -> Indexes:
