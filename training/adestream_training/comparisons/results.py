@@ -68,6 +68,7 @@ class Bars:
         axes.set_yticks(places, self.table.names())
         axes.invert_yaxis()
         axes.margins(x=0.14)
+        axes.locator_params(axis="x", nbins=4)
         axes.set_xlabel(self.measure)
 
 
@@ -87,7 +88,7 @@ class Lines:
             axes.plot(steps, self.table.column(column), marker="o", label=column)
         for name, level in self.levels.items():
             axes.plot([min(steps), max(steps)], [level, level], linestyle="--", label=name)
-        axes.set(xlabel=self.table.header[0], ylabel=self.measure, xticks=steps)
+        axes.set(xlabel=self.table.header[0], ylabel=self.measure)
 
 
 @dataclass(frozen=True)

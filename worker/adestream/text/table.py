@@ -27,7 +27,7 @@ class HashTable:
         return values
 
     def _through_directory(self, keys: Hashes) -> Indexes:
-        places = self._directory.take((keys >> self._shift).view(np.int64)).astype(np.intp)
+        places: Indexes = self._directory.take((keys >> self._shift).view(np.int64)).astype(np.intp)
         behind = (self._keys.take(places) < keys).nonzero()[0]
         places[behind] = self._keys.searchsorted(keys[behind])
         return places
