@@ -26,7 +26,7 @@ from narratives import numbered
 
 WORKER_COUNTS = (1, 2, 4)
 STEADY_RATE = 200
-NARRATIVES_A_CALL = 250
+NARRATIVES_A_CALL = 1000
 
 
 def in_process_rate(narratives: Sequence[Narrative]) -> float:

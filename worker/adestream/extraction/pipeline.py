@@ -25,7 +25,7 @@ from adestream.records import SCHEMA_VERSION, Case, Flag, Narrative, Record, Sou
 from adestream.text.arrays import bounds_of
 from adestream.text.characters import Kind
 
-BATCH_CHARACTERS = 300_000
+BATCH_CHARACTERS = 220_000
 _COST_OF_A_NARRATIVE = 20  # In characters, so that a run of empty texts fills a batch too.
 _CASE_SOURCES = ("report", "review")
 

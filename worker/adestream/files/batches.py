@@ -6,7 +6,7 @@ from adestream.errors import AdestreamError
 from adestream.files.readers.base import Item, Rejection
 from adestream.records import Narrative
 
-BATCH_CHARACTERS = 1 << 18
+BATCH_CHARACTERS = 200_000
 BATCH_NARRATIVES = 5_000
 
 
