@@ -14,13 +14,15 @@ from adestream.files.writers import Results
 from adestream.records import Record, Term
 
 TERM_FIELDS = tuple(field for field in Term.__struct_fields__ if field not in ("name", "score"))
-COLUMNS = (
-    *("id", "source", "ade", "ade_score", "serious", "serious_score", "criteria", "age_years", "sex", "outcome"),
+CASE = ("id", "source", "ade", "ade_score", "serious", "serious_score", "criteria", "age_years", "sex", "outcome")
+REACTION = (
     *("reaction_term", "reaction_text", "assertion", "severity", "reaction_score", "term_score"),
     *(f"reaction_{field}" for field in TERM_FIELDS),
-    *("drug_term", "drug_text", "drug_code", "role", "linked", "link_score", *DRUG_DETAILS),
-    *("warnings", "model", "meta"),
 )
+DRUG = ("drug_term", "drug_text", "drug_code", "role", *DRUG_DETAILS)
+PAIR = ("linked", "link_score")
+REMARKS = ("warnings", "model", "meta")
+COLUMNS = (*CASE, *REACTION, *DRUG, *PAIR, *REMARKS)
 # A spreadsheet set to split at semicolons or tabs also starts a cell after each of those, quoted or not.
 FORMULA_START = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \"']*+[=+\-@\uff1d\uff0b\uff0d\uff20])|^(?=\s)")
 
@@ -29,27 +31,35 @@ Cells = dict[str, object]
 
 def write(results: Results, file: BinaryIO) -> None:
     """Starts with a byte-order mark, without which Excel garbles accents."""
-    table = csv.DictWriter(codecs.getwriter("utf-8-sig")(file), COLUMNS)
-    table.writeheader()
+    table = csv.writer(codecs.getwriter("utf-8-sig")(file))
+    table.writerow(COLUMNS)
     for _, records in results:
         for record in records:
             table.writerows(_rows(record))
         file.flush()
 
 
-def _rows(record: Record) -> Iterator[Cells]:
-    found, case = findings(record), _inert(_case_cells(record))
-    cells_of_drug = {drug: _inert(_drug_cells(drug)) for drug in found.drugs}
+def _rows(record: Record) -> Iterator[list[str]]:
+    """Each part is written out once, however many rows repeat it."""
+    found, of_case = findings(record), _case_cells(record)
+    case, remarks = _written(of_case, CASE), _written(of_case, REMARKS)
+    cells_of_drug = {drug: _written(_drug_cells(drug), DRUG) for drug in found.drugs}
     suspects = [drug for drug in found.drugs if drug.role == "suspect"]
     for reaction in found.reactions:
-        row = case | _inert(_reaction_cells(reaction))
+        start = case + _written(_reaction_cells(reaction), REACTION)
         drugs = dict.fromkeys([*reaction.links, *suspects])
         for drug in drugs:
-            yield row | cells_of_drug[drug] | {"linked": drug in reaction.links, "link_score": reaction.links.get(drug)}
+            yield [
+                *start,
+                *cells_of_drug[drug],
+                str(drug in reaction.links),
+                str(reaction.links.get(drug, "")),
+                *remarks,
+            ]
         if not drugs:
-            yield row
+            yield start + [""] * len(DRUG + PAIR) + remarks
     if not found.reactions:
-        yield case
+        yield case + [""] * len(REACTION + DRUG + PAIR) + remarks
 
 
 def _case_cells(record: Record) -> Cells:
@@ -88,7 +98,12 @@ def _drug_cells(drug: Drug) -> Cells:
     return cells | {kind: drug.details[kind] for kind in DRUG_DETAILS if kind in drug.details}
 
 
-def _inert(cells: Cells) -> Cells:
-    """Join lists, and put an apostrophe before text that a spreadsheet would run."""
-    joined = {name: "; ".join(distinct(cell)) if isinstance(cell, list) else cell for name, cell in cells.items()}
-    return {name: FORMULA_START.sub("'", cell) if isinstance(cell, str) else cell for name, cell in joined.items()}
+def _written(cells: Cells, columns: tuple[str, ...]) -> list[str]:
+    return ["" if cell is None else _inert(cell) for cell in map(cells.get, columns)]
+
+
+def _inert(cell: object) -> str:
+    """Join a list, and put an apostrophe before text that a spreadsheet would run."""
+    if isinstance(cell, list):
+        cell = cell[0] if len(cell) == 1 else "; ".join(distinct(cell))
+    return FORMULA_START.sub("'", cell) if isinstance(cell, str) else str(cell)
