@@ -38,6 +38,7 @@ def relations(record):
         "on [gabapentin|drug] a week and im so [dizzy|present] \U0001f635 plus [diarhea|present]",
         "He started [zorbalimab|drug] last month and developed [alopecia|present].",
         "[Angioedema|present] after [ramipril|suspect] was treated with [epinephrine|treatment].",
+        "A man started [simvastatin|suspect] 40 mg once daily for high cholesterol. Five weeks later he had myalgia.",
         "Concomitant therapy included [omeprazole|concomitant]. Known allergy to [codeine|past].",
     ],
 )

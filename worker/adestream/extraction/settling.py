@@ -19,7 +19,9 @@ from adestream.extraction.mentions import (
     PRESENT,
     REASON,
     SEVERITY,
+    SUSPECT,
     TREATMENT,
+    UNSTATED,
     Mentions,
     kind_table,
 )
@@ -33,6 +35,7 @@ _LITERATURE, _LABEL = SOURCES.index("literature"), SOURCES.index("label")
 _IS_DOUBT = kind_table(DOUBTS)
 _IS_DETAIL = kind_table(("reason", *ATTRIBUTES))
 _CLEAR_LEAD = 0.3
+_SURE_LINK = 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +75,7 @@ class Settler:
         counts = mentions.happened | (is_event & in_label & (assertion == HYPOTHETICAL) & ~of_others)
 
         links, new_index = links.take(kept[links.heads]), kept.cumsum() - 1
+        mentions = replace(mentions, role=_roles_by_link(mentions, links))
         links = Links(new_index[links.heads], new_index[links.tails], links.scores, links.types)
         links = links.take(((links.heads << 32) + links.tails).argsort(kind="stable"))
         return Findings(mentions.take(kept.nonzero()[0]), links, counts[kept])
@@ -97,6 +101,12 @@ def _assertions_by_link(mentions: Mentions, links: Links) -> Indexes:
     assertion[links.heads[_IS_DOUBT[links.types]]] = HYPOTHETICAL
     assertion[links.heads[links.types == NEGATION]] = NEGATED
     return assertion
+
+
+def _roles_by_link(mentions: Mentions, links: Links) -> Indexes:
+    """A drug of no stated role is suspect if the text surely ties an event to it."""
+    blamed = _marked(links.heads[(links.types == ADVERSE_EVENT) & (links.scores > _SURE_LINK)], len(mentions))
+    return np.where(blamed & (mentions.role == UNSTATED), SUSPECT, mentions.role)
 
 
 def _agrees_with_assertion(mentions: Mentions, links: Links, in_label: Mask) -> Mask:
