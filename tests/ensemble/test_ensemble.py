@@ -53,14 +53,15 @@ def test_every_bag_has_every_positive_and_no_negative_is_dropped(max_bags, expec
 def test_an_anchor_keeps_its_verdict_on_a_class_that_the_held_out_rows_barely_show():
     random = np.random.default_rng(0)
     labels = np.repeat([0, 1, 2, 0, 1, 2], [300, 100, 100, 300, 100, 1])
-    noise, log_odds = random.normal(size=(len(labels), 2)), 8 * np.eye(3)[labels, 1:] - 4
+    noise = random.normal(size=(len(labels), 2))
+    log_odds = 8 * np.eye(3)[labels, 1:] - 4 + random.normal(size=noise.shape)
 
     def recall_of_the_rare_class(anchor):
         ensemble = TieredEnsemble(outside=(2, 3), anchor=anchor, combiner_C=0.001, random_state=0)
         ensemble.fit(np.c_[noise, log_odds], labels, held_out=np.arange(len(labels)) >= 500)
         return np.mean(ensemble.predict(np.c_[noise, log_odds][labels == 2]) == 2)
 
-    assert recall_of_the_rare_class(anchor=(2, 3)) == 1 > recall_of_the_rare_class(anchor=())
+    assert recall_of_the_rare_class(anchor=(2, 3)) > 0.9 > 0.5 > recall_of_the_rare_class(anchor=())
     with pytest.raises(ValueError, match="one outside column for each class"):
         recall_of_the_rare_class(anchor=(2,))
 

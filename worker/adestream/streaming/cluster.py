@@ -126,7 +126,9 @@ def _reach(connection: Connection) -> Any:
                 attempt_seconds *= 2
     finally:
         network_log.removeHandler(refusals)
+    # A broker hangs up on a mechanism that it lacks, and the client does not always get to say so.
+    mechanism = " and --sasl-mechanism" if "SASL" in connection.protocol else ""
     raise UnreachableError(
         f"no Kafka broker answered at {connection.bootstrap_servers} over {connection.protocol} within "
-        f"{connection.connect_timeout:g} s; check --bootstrap-servers and --security-protocol"
+        f"{connection.connect_timeout:g} s; check --bootstrap-servers and --security-protocol{mechanism}"
     )
