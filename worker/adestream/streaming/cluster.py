@@ -18,7 +18,7 @@ from kafka.errors import (
 
 from adestream.errors import AdestreamError
 from adestream.streaming.clients import open_client
-from adestream.streaming.remedies import REFUSALS
+from adestream.streaming.remedies import REFUSALS, UNEXPLAINED_HANG_UPS
 from adestream.streaming.settings import Connection
 
 REQUEST_TIMEOUT_MS = 5_000
@@ -101,9 +101,11 @@ class _Refusals(logging.Handler):
     """kafka-python retries a refused login until it times out, and tells the cause only to its log."""
 
     remedy: str | None = None
+    hung_up = False
 
     def emit(self, record: logging.LogRecord) -> None:
         message = record.getMessage()
+        self.hung_up |= "socket disconnected" in message or "Error receiving network data" in message
         self.remedy = next((remedy for sign, remedy in REFUSALS.items() if sign in message), self.remedy)
 
 
@@ -126,9 +128,9 @@ def _reach(connection: Connection) -> Any:
                 attempt_seconds *= 2
     finally:
         network_log.removeHandler(refusals)
-    # A broker hangs up on a mechanism that it lacks, and the client does not always get to say so.
-    mechanism = " and --sasl-mechanism" if "SASL" in connection.protocol else ""
+    if refusals.hung_up and (guess := UNEXPLAINED_HANG_UPS.get(connection.protocol)):
+        raise UnreachableError(f"the broker at {connection.bootstrap_servers} hung up: {guess}")
     raise UnreachableError(
         f"no Kafka broker answered at {connection.bootstrap_servers} over {connection.protocol} within "
-        f"{connection.connect_timeout:g} s; check --bootstrap-servers and --security-protocol{mechanism}"
+        f"{connection.connect_timeout:g} s; check --bootstrap-servers and --security-protocol"
     )

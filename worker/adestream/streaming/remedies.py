@@ -15,6 +15,16 @@ REFUSALS = {
     "_ALERT_": "refused the TLS handshake; check --ssl-cert-file and --ssl-key-file",
 }
 
+# By protocol. The client drops a broker's answer if the connection's end arrives with it, and the cause is then lost.
+UNEXPLAINED_HANG_UPS = {
+    "SSL": "it may have refused the TLS handshake; check --security-protocol, --ssl-cert-file and --ssl-key-file",
+    **dict.fromkeys(
+        ("SASL_SSL", "SASL_PLAINTEXT"),
+        "it may have refused the user name or password, or it does not use SASL with this mechanism on this port; "
+        "check --sasl-username, --sasl-password, --sasl-mechanism and --security-protocol",
+    ),
+}
+
 LASTING_FAILURES = {
     "GroupAuthorizationFailedError": "access to group {group} is denied; grant this user READ on it",
     "TransactionalIdAuthorizationFailedError": (
