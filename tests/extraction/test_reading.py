@@ -96,6 +96,13 @@ def test_doubt_about_what_a_list_shares_loses_no_reaction(extractor):
     )
 
 
+def test_no_mention_begins_inside_a_contraction(extractor):
+    record = read(
+        extractor, "It does help my anxiety, but I get awful headaches every morning and I can't sleep.", "review"
+    )
+    assert record.entities[-1].text == "can't sleep"
+
+
 def test_two_grades_are_two_severities(extractor):
     record = read(extractor, "Grade 3 or 4 stomatitis occurred in 6% of patients.", "label")
     assert relations(record) == {("severity", "stomatitis", "Grade 3"), ("severity", "stomatitis", "Grade 4")}

@@ -13,11 +13,13 @@ from adestream.extraction.spans import choose_spans
 from adestream.extraction.stacks import find_candidates, stack_inputs
 from adestream.extraction.thresholds import Thresholds
 from adestream.records import Span
-from adestream.text.arrays import Floats, Indexes, Objects, objects, ranges
+from adestream.text.arrays import Floats, Indexes, Mask, Objects, objects, ranges
 from adestream.text.cues import Cue
 from adestream.text.features import Features
 from adestream.text.tokens import Tokens
+from adestream.text.words import hash_words
 
+_APOSTROPHE, _T = hash_words("'t")
 _IS_SPLIT = kind_table(SPLIT_KINDS)
 _LEAST_INSIDE = 0.04
 _SURELY_INSIDE = 0.9  # Doubt about where such words part into mentions must not lose them.
@@ -115,6 +117,7 @@ def _mentions(stretches: _Stretches, tokens: Tokens, features: Features, margins
             (stretches.stop[plain], edges[1::2]),
         )
     )
+    piece_firsts -= 2 * _ends_a_contraction(tokens, piece_firsts)
     counts = np.ones(len(origin), np.int64)
     counts[len(plain) :] = piece_counts
     piece_bounds = counts.cumsum()
@@ -126,6 +129,13 @@ def _mentions(stretches: _Stretches, tokens: Tokens, features: Features, margins
     narrative = tokens.narrative_of_token[first]
     mentions = Mentions(kind, first, stop, narrative, stretches.score[origin], assertion, role, spans, texts)
     return mentions.take(np.lexsort((kind, stop, first)))
+
+
+def _ends_a_contraction(tokens: Tokens, places: Indexes) -> Mask:
+    """A mention must not begin at the "t" of "can't sleep", which is three tokens."""
+    ends: Mask = (tokens.words[places] == _T) & (tokens.words[places - 1] == _APOSTROPHE)
+    ends &= places - 2 >= tokens.sentence_bounds[tokens.sentence_of_token[places]]
+    return ends
 
 
 def _slices(
