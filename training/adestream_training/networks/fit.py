@@ -18,8 +18,17 @@ _LEARNING_RATE = 4e-3
 _TABLE_LEARNING_RATE = 2e-3
 _WARM_UP = 0.03
 # Against a tag's weight of 1. The heads with the least data, or with one label a sentence, count for more.
-_HEAD_WEIGHTS = {"literature": 2.0, "label": 1.5, "reason": 2.0, "attribute": 1.5, "modifier": 1.5, "problem": 0.5}
-_HEAD_WEIGHTS |= {"part": 2.5, "assertion": 2.5, "role": 1.5}
+_HEAD_WEIGHTS = {
+    "literature": 2.0,
+    "label": 1.5,
+    "reason": 2.0,
+    "attribute": 1.5,
+    "modifier": 1.5,
+    "problem": 0.5,
+    "part": 2.5,
+    "assertion": 2.5,
+    "role": 1.5,
+}
 _LITERATURE_SENTENCE_WEIGHT, _OTHER_SENTENCE_WEIGHT = 2.0, 0.5
 
 

@@ -35,12 +35,12 @@ class Rater:
         self._labels = LABELS[shapes["probabilities"][-1]]
         self._no_peaks = np.zeros(shapes["peaks"], np.float32)
 
-    def __call__(self, tokens: Tokens, sources: Sequence[Source] | None = None) -> list[Rating | UnsetType]:
-        """One for each narrative. It is `UNSET` for an empty one, and for any that `sources` says is no review."""
+    def __call__(self, tokens: Tokens, sources: Sequence[Source]) -> list[Rating | UnsetType]:
+        """One for each narrative. It is `UNSET` for an empty one, and for any that is no review."""
         word_ids = self._vocabulary.get(tokens.words)
         return [
-            self._rate(word_ids[first:stop]) if first < stop and (not sources or sources[number] == "review") else UNSET
-            for number, (first, stop) in enumerate(pairwise(tokens.narrative_bounds.tolist()))
+            self._rate(word_ids[first:stop]) if first < stop and source == "review" else UNSET
+            for source, (first, stop) in zip(sources, pairwise(tokens.narrative_bounds.tolist()), strict=True)
         ]
 
     def _rate(self, word_ids: Indexes) -> Rating:

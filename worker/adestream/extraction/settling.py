@@ -87,10 +87,16 @@ def _marked(indexes: Indexes, count: int) -> Mask:
     return marked
 
 
-def _belongs_elsewhere(links: Links, mention_count: int) -> Mask:
-    """Drugs may share a detail, but not where it clearly belongs to one of them."""
+def _best_link_scores(links: Links, mention_count: int) -> Floats:
+    """For each mention, the highest score of a link to it, or 0."""
     best = np.zeros(mention_count, np.float32)
     np.maximum.at(best, links.tails, links.scores)
+    return best
+
+
+def _belongs_elsewhere(links: Links, mention_count: int) -> Mask:
+    """Drugs may share a detail, but not where it clearly belongs to one of them."""
+    best = _best_link_scores(links, mention_count)
     elsewhere: Mask = _IS_DETAIL[links.types] & (links.scores < best[links.tails] - _CLEAR_LEAD)
     return elsewhere
 
@@ -129,9 +135,7 @@ def _outranked(mentions: Mentions, links: Links, in_literature: Mask) -> Mask:
     if not is_reason.any():
         return is_reason
     treats = (mentions.role[links.heads] == TREATMENT) & is_reason[links.tails] & ~in_literature[links.tails]
-    best_link = np.zeros(len(mentions), np.float32)
-    np.maximum.at(best_link, links.tails, links.scores)
-    claims = mentions.score * (1 + best_link)
+    claims = mentions.score * (1 + _best_link_scores(links, len(mentions)))
     contests = (is_reason | is_event) & ~_marked(links.tails[treats], len(mentions))
 
     places, owners = ranges(mentions.first * contests, mentions.stop * contests)
